@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from optuna.samplers import GridSampler, RandomSampler, TPESampler
+from optuna.samplers import GridSampler, PartialFixedSampler, QMCSampler, RandomSampler, TPESampler
 from scipy.special import expit
 from sklearn import metrics
 
-from overpick import InputError, Results, audit
+from overpick import InputError, Results, audit, seal
 from overpick._adapters.studies.packing import pack, unpack
 from overpick.optuna import audit_study, record, stop_when_flat
 
@@ -68,6 +68,21 @@ def test_blind_samplers_use_every_example(sampler):
     expected = audit(Results.from_correct(table), fixed_candidates=True, rng=0)
     assert result.winner == f"trial {study.best_trial.number}"
     assert (result.estimate, result.interval) == (expected.estimate, expected.interval)
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+@pytest.mark.parametrize(("inner", "n_sealed"), [(RandomSampler, None), (TPESampler, N / 4)])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda inner: QMCSampler(independent_sampler=inner),
+        lambda inner: PartialFixedSampler({}, inner),
+        lambda inner: PartialFixedSampler({}, QMCSampler(independent_sampler=inner)),
+    ],
+)
+def test_a_wrapping_sampler_is_as_adaptive_as_the_one_inside(wrap, inner, n_sealed):
+    found = audit_study(run(objective, 3, lambda seed: wrap(inner(seed=seed))))
+    assert (found.fresh_examples, found.at_most) == (n_sealed, False)
 
 
 def test_an_adaptive_study_is_judged_on_the_sealed_quarter():
@@ -206,6 +221,71 @@ def test_trials_are_known_by_number_and_unrecorded_ones_are_noted():
     result = audit_study(study, winner=4)
     assert result.score == study.trials[4].value
     assert "1 completed trial" in " ".join(result.results.notes)
+
+
+def test_a_trial_is_given_by_name_by_number_or_as_itself():
+    study = run(lambda trial: objective(trial) if trial.number else np.nan, 5)
+    expected = audit_study(study, winner=3, baseline=1, rng=0)
+    assert (expected.winner, expected.gain.baseline) == ("trial 3", "trial 1")
+    for winner, baseline in [("trial 3", "trial 1"), (study.trials[3], study.trials[1])]:
+        found = audit_study(study, winner=winner, baseline=baseline, rng=0)
+        assert found.to_dict() == expected.to_dict()
+    with pytest.raises(InputError, match=r"'trial 0' as the baseline.*such as 'trial 1'"):
+        audit_study(study, baseline="trial 0")
+
+
+def constrained(sampler, violation, n_objectives=1, n_trials=6, **options):
+    """Odd trials are right on nearly everything, and more so as the study goes on."""
+
+    def objective(trial):
+        trial.set_constraint("size", violation(trial.number))
+        rate = 0.8 + trial.number / 200 if trial.number % 2 else 0.5
+        outcomes = np.random.default_rng(trial.number if trial.number % 2 else 0).random(400) < rate
+        return [record(trial, outcomes), 0][:n_objectives]
+
+    study = optuna.create_study(directions=["maximize"] * n_objectives, sampler=sampler(seed=0))
+    study.optimize(objective, n_trials, **options)
+    return study
+
+
+@pytest.mark.parametrize("sampler", [RandomSampler, TPESampler])
+@pytest.mark.parametrize("n_objectives", [1, 2])
+def test_infeasible_trials_are_not_candidates(sampler, n_objectives):
+    study = constrained(sampler, lambda number: number % 2, n_objectives)
+    found = audit_study(study, rng=0)
+    assert found.contenders == found.results.names == ("trial 0", "trial 2", "trial 4")
+    assert "Left out 3 infeasible trials." in found.results.notes
+
+    compared = audit_study(study, baseline=1, rng=0)
+    assert (compared.contenders, compared.interval) == (found.contenders, found.interval)
+    pick, rival = (unpack(study.trials[j].user_attrs["overpick"]["outcomes"]) for j in (0, 1))
+    rows = seal(400).sealed if sampler is TPESampler else slice(None)
+    assert compared.gain.observed == pytest.approx(pick[rows].mean() - rival[rows].mean())
+    assert not compared.clears_gain(0)
+    assert "trial 1" in str(compared)
+    assert "trial 1" in compared._repr_html_()
+    assert audit_study(study, winner=1).score == study.trials[1].values[0]
+
+
+@pytest.mark.filterwarnings("ignore:.*constraints_func")
+def test_constraints_that_the_sampler_works_out():
+    def sampler(seed):
+        return TPESampler(seed=seed, constraints_func=lambda trial: [-1, trial.number - 1])
+
+    assert audit_study(run(objective, 4, sampler)).results.names == ("trial 0", "trial 1")
+
+
+def test_a_study_with_no_feasible_trial_is_refused_and_not_stopped():
+    study = constrained(RandomSampler, lambda number: 1, callbacks=[stop_when_flat(2)])
+    assert len(study.trials) == 6
+    with pytest.raises(InputError, match="violates a constraint"):
+        audit_study(study)
+
+
+def test_progress_among_infeasible_trials_does_not_keep_a_study_going():
+    callbacks = [stop_when_flat(4)]
+    study = constrained(RandomSampler, lambda number: number % 2, n_trials=20, callbacks=callbacks)
+    assert len(study.trials) == 8
 
 
 def test_running_the_objective_on_the_best_trial_again():

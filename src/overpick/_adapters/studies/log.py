@@ -1,7 +1,7 @@
 """What a study's trials recorded, read back as one table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -26,10 +26,10 @@ class Log:
 
     @classmethod
     def of(cls, study: Study, trials: Sequence[FrozenTrial]) -> Self | None:
-        """None until a trial has completed. Failed ones are left out; pruned ones were tries."""
+        """None until a trial has finished. Failed ones are left out; pruned ones were tries."""
         states = (TrialState.COMPLETE, TrialState.PRUNED)
         trials = [trial for trial in trials if trial.state in states and kept_by(trial)]
-        if all(trial.state != TrialState.COMPLETE for trial in trials):
+        if not trials:
             return None
         columns = [unpack(kept_by(trial).get("outcomes")) for trial in trials]
         layout = Layout.loaded(kept_by(study))
@@ -37,15 +37,40 @@ class Log:
             raise InputError(DAMAGED)
         return cls(layout, trials, np.stack(columns, axis=1))
 
-    def results(self, rows: Rows | slice) -> Results:
-        names = [f"trial {trial.number}" for trial in self.trials]
-        return self.layout.results(self.table, rows, names)
+    @property
+    def names(self) -> list[str]:
+        return [f"trial {trial.number}" for trial in self.trials]
 
-    def position(self, number: Any) -> int:
-        numbers = [trial.number for trial in self.trials]
-        if not isinstance(number, Integral) or number not in numbers:
+    @property
+    def has_completed(self) -> bool:
+        return any(trial.state == TrialState.COMPLETE for trial in self.trials)
+
+    def feasible(self, also: Collection[str | None] = ()) -> Self:
+        """Without the trials that violate a constraint, except those named."""
+        kept = [
+            position
+            for position, (name, trial) in enumerate(zip(self.names, self.trials, strict=True))
+            if name in also or all(value <= 0 for value in constraints_of(trial))
+        ]
+        return replace(self, trials=[self.trials[j] for j in kept], table=self.table[:, kept])
+
+    def results(self, rows: Rows | slice) -> Results:
+        return self.layout.results(self.table, rows, self.names)
+
+    def name_of(self, trial: Any, role: str) -> str:
+        """The name of a trial that is given by name, by number or as itself."""
+        trial = trial.number if isinstance(trial, FrozenTrial) else trial
+        name = f"trial {trial}" if isinstance(trial, Integral) else trial
+        if not isinstance(name, str) or name not in self.names:
             raise InputError(
-                f"Cannot audit trial {number!r}: it has no results, or did not finish. Give the "
-                f"number of one that has, such as {numbers[0]}."
+                f"Cannot take {name!r} as the {role}: it has no results, or did not finish. Give "
+                f"the name or number of a trial that has, such as {self.names[0]!r}."
             )
-        return numbers.index(int(number))
+        return name
+
+
+def constraints_of(trial: FrozenTrial) -> list[float]:
+    """The trial is feasible if none of these is above zero."""
+    if hasattr(trial, "constraints"):
+        return list(trial.constraints.values())
+    return list(trial.system_attrs.get("constraints") or ())  # where Optuna 4 keeps them

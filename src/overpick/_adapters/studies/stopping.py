@@ -29,6 +29,21 @@ def stop_when_flat(
         How many trials back to compare with. The comparison is made four times in that many.
     min_gain
         The rise over those trials, in units of the score, that is too small to go on for.
+
+    Returns
+    -------
+    callable
+        To be listed in `callbacks`. It compares feasible trials only.
+
+    Examples
+    --------
+    >>> import numpy as np, optuna
+    >>> from overpick.optuna import record
+    >>> study = optuna.create_study(direction="maximize")
+    >>> correct = np.arange(100) < 80
+    >>> study.optimize(lambda trial: record(trial, correct), 50, callbacks=[stop_when_flat(4)])
+    >>> len(study.trials)
+    8
     """
     patience, min_gain = whole_number("patience", patience, 1), real_number("min_gain", min_gain)
     period = max(patience // _CHECKS_PER_PATIENCE, 1)
@@ -38,10 +53,13 @@ def stop_when_flat(
             return
         trials = [one for one in study.get_trials(deepcopy=False) if one.state.is_finished()]
         # The first trials of most samplers are random, and say little of what is to come.
-        if len(trials) < 2 * patience or (earlier := Log.of(study, trials[:-patience])) is None:
+        if len(trials) < 2 * patience:
             return
-        now = Log.of(study, trials) or earlier
-        before, after = (_expected(log.results(~log.layout.sealed)) for log in (earlier, now))
+        logs = [Log.of(study, some) for some in (trials[:-patience], trials)]
+        feasible = [log.feasible() for log in logs if log is not None]
+        if sum(log.has_completed for log in feasible) < 2:
+            return
+        before, after = (_expected(log.results(~log.layout.sealed)) for log in feasible)
         if after - before <= min_gain:
             study.stop()
 

@@ -7,26 +7,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from optuna import pruners, samplers
 from optuna.study import Study, StudyDirection
 from optuna.trial import BaseTrial, Trial
 
+from overpick._adapters.studies.adaptivity import may_adapt
 from overpick._adapters.studies.layout import Layout
 from overpick._adapters.studies.packing import ATTRIBUTE, kept_by, pack
 from overpick._results.arrays import Grid, as_grid, is_gap
 from overpick._results.checks import InputError, proportion, real_number, whole_number
-from overpick._results.observations import FULL_ENOUGH
 
 SEALED_SHARE = 0.25
-# These choose parameters without looking at any score. A subclass might look.
-_BLIND_SAMPLERS = (
-    samplers.RandomSampler,
-    samplers.GridSampler,
-    samplers.BruteForceSampler,
-    samplers.QMCSampler,
-)
-# A study that was given no pruner has the median one.
-_IDLE_PRUNERS = (pruners.MedianPruner, pruners.NopPruner)
 
 
 def record(
@@ -97,7 +87,7 @@ def record(
     if whole.greater_is_better != settings["maximize"]:
         direction = "maximize" if whole.greater_is_better else "minimize"
         raise InputError(f"For {whole.metric}, create the study with direction={direction!r}.")
-    is_adaptive = _is_adaptive(study, step, is_reached.mean())
+    is_adaptive = may_adapt(study, step, is_reached.mean())
     layout = _settled(study, layout, sealed_share, is_adaptive)
     value = math.nan
     if (is_reached & ~layout.sealed).any():
@@ -113,13 +103,6 @@ def record(
     if step is not None and given:  # a pruner takes NaN for a failure
         trial.report(value, step)
     return value
-
-
-def _is_adaptive(study: Study, step: int | None, share_reached: float) -> bool:
-    """Whether scores may decide which trials are run, or which are run to the end."""
-    prunes = step is not None or share_reached < FULL_ENOUGH
-    prunes = prunes or type(study.pruner) not in _IDLE_PRUNERS
-    return bool(prunes) or type(study.sampler) not in _BLIND_SAMPLERS
 
 
 def _cells(outcomes: ArrayLike, are_predictions: bool) -> NDArray[Any]:
