@@ -8,6 +8,7 @@ import optuna
 import pytest
 from optuna.samplers import RandomSampler, TPESampler
 
+from overpick import InputError
 from overpick._adapters.studies.packing import unpack
 from overpick.optuna import audit_study, record
 
@@ -60,3 +61,23 @@ def test_released_studies_open_whole_and_can_be_continued(released, name):
     study.optimize(repeat_of_first_trial(study), 2)
     assert study.trials[-1].value == study.trials[0].value
     assert summary(released(name)) == EXPECTED[name] | {"n_candidates": 14}
+
+
+def test_everything_stored_has_a_version_and_a_newer_one_asks_for_an_upgrade(released):
+    study = optuna.create_study(direction="maximize")
+    study.optimize(objective := repeat_of_first_trial(released("sealed")), 1)
+    stored = [*study.user_attrs.values(), *study.trials[0].user_attrs.values()]
+    assert [one["version"] for one in stored] == [2, 2, 2]
+
+    layout = study.user_attrs["overpick"]
+    study.set_user_attr("overpick", layout | {"unknown": 1})
+    assert audit_study(study).fresh_examples == 30
+    study.set_user_attr("overpick", {"version": 3})
+    for use in (audit_study, lambda study: objective(study.ask())):
+        with pytest.raises(InputError, match=r"format 3.*Upgrade overpick"):
+            use(study)
+
+    study.set_user_attr("overpick", layout)
+    study.add_trial(optuna.create_trial(value=0, user_attrs={"overpick": {"version": 3}}))
+    with pytest.raises(InputError, match="Upgrade overpick"):
+        audit_study(study)

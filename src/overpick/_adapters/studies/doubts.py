@@ -6,7 +6,7 @@ import numpy as np
 from optuna.trial import FrozenTrial, TrialState
 
 from overpick._adapters.studies.log import Log
-from overpick._adapters.studies.packing import kept_by
+from overpick._adapters.studies.storage import kept_by
 from overpick._audit.diagnostics import BROKEN_SEAL, UNSEALED
 from overpick._results.checks import InputError
 from overpick._results.diagnostic import Diagnostic

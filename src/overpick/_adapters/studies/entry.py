@@ -8,7 +8,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from overpick._adapters.studies.doubts import doubt_about, require_same_direction
 from overpick._adapters.studies.log import Log, constraints_of
-from overpick._adapters.studies.packing import kept_by
+from overpick._adapters.studies.storage import kept_by
 from overpick._audit.entry import audit
 from overpick._audit.result import Audit
 from overpick._results.checks import InputError

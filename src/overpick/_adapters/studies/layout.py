@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._adapters.folds import noise_factor
-from overpick._adapters.studies.packing import DAMAGED, pack, unpack
+from overpick._adapters.studies.packing import pack, unpack
+from overpick._adapters.studies.storage import DAMAGED
 from overpick._audit.sealing import seal
 from overpick._results.arrays import as_column, codes_of
 from overpick._results.checks import InputError
@@ -39,7 +40,7 @@ class Layout:
 
     @classmethod
     def loaded(cls, stored: Mapping[str, Any]) -> Self:
-        if stored.keys() != {field.name for field in fields(cls)}:
+        if not stored.keys() >= {field.name for field in fields(cls)}:
             raise InputError(DAMAGED)
         columns = {name: unpack(text) for name, text in stored["columns"].items()}
         return cls(stored["settings"], columns, unpack(stored["sealed"]), stored["sealed_share"])

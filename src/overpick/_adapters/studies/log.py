@@ -11,7 +11,8 @@ from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from overpick._adapters.studies.layout import Layout, Rows
-from overpick._adapters.studies.packing import DAMAGED, kept_by, unpack
+from overpick._adapters.studies.packing import unpack
+from overpick._adapters.studies.storage import DAMAGED, kept_by
 from overpick._results.checks import InputError
 from overpick._results.table import Results
 

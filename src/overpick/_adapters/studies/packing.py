@@ -9,23 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._adapters.studies.storage import DAMAGED
 from overpick._results.arrays import is_gap
 from overpick._results.checks import InputError
 
-ATTRIBUTE = "overpick"  # the user attribute, of the study and of each trial
-DAMAGED = (
-    f"Results in the study's storage are damaged, or differ in shape. Leave the user attribute "
-    f"{ATTRIBUTE!r} of the study and of its trials to overpick."
-)
 _NUMBERS, _LABELS = "npy:", "json:"
-
-
-def kept_by(owner: Any) -> dict[str, Any]:
-    """What overpick stored in a study or a trial; empty if nothing."""
-    stored = owner.user_attrs.get(ATTRIBUTE, {})
-    if not isinstance(stored, dict):
-        raise InputError(DAMAGED)
-    return stored
 
 
 def pack(values: NDArray[Any]) -> str:

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from optuna.study import Study, StudyDirection
-from optuna.trial import BaseTrial, Trial
+from optuna.trial import BaseTrial, Trial, TrialState
 
 from overpick._adapters.studies.adaptivity import may_adapt
 from overpick._adapters.studies.layout import Layout
-from overpick._adapters.studies.packing import ATTRIBUTE, kept_by, pack
+from overpick._adapters.studies.packing import pack
+from overpick._adapters.studies.storage import LAYOUT, keep, kept_by
 from overpick._results.arrays import Grid, as_grid, is_gap
 from overpick._results.checks import InputError, proportion, real_number, whole_number
 
 SEALED_SHARE = 0.25
+TRIED = (TrialState.COMPLETE, TrialState.PRUNED)
 
 
 def record(
@@ -98,8 +100,10 @@ def record(
         "values": [*kept_by(trial).get("values", []), *given],
         "is_adaptive": is_adaptive,
         "sealed_share": layout.sealed_share,
+        "n_earlier": len(study.get_trials(deepcopy=False, states=TRIED)),
     }
-    trial.set_user_attr(ATTRIBUTE, entry)
+    keep(trial, layout.stored(), LAYOUT)
+    keep(trial, entry)
     if step is not None and given:  # a pruner takes NaN for a failure
         trial.report(value, step)
     return value
@@ -123,7 +127,7 @@ def _settled(study: Study, own: Layout, sealed_share: float | None, is_adaptive:
         sealed_share = proportion("sealed_share", sealed_share)
     if not (stored := kept_by(study)):
         layout = own.sealing(SEALED_SHARE * is_adaptive if sealed_share is None else sealed_share)
-        study.set_user_attr(ATTRIBUTE, layout.stored())
+        keep(study, layout.stored())
         return layout
     layout = Layout.loaded(stored)
     layout.require_same_examples(own)

@@ -1,0 +1,37 @@
+"""The user attributes in which overpick keeps a study's results, and their format's version.
+
+Version 1 has no "version" key. Version 2 adds `n_earlier` to a trial's entry, and `LAYOUT`.
+Keys that a reader does not know are ignored, so only a change of meaning needs a new version.
+"""
+
+from typing import Any
+
+from overpick._results.checks import InputError
+
+VERSION = 2
+MAIN = "overpick"  # of a study, its layout; of a trial, its outcomes
+LAYOUT = "overpick_layout"  # of a trial, since `Study.add_trials` copies nothing of the study
+DAMAGED = (
+    "Results in the study's storage are damaged. Leave the user attributes that begin with "
+    f"{MAIN!r}, of the study and of its trials, to overpick."
+)
+
+
+def kept_by(owner: Any, attribute: str = MAIN) -> dict[str, Any]:
+    """What overpick stored in a study or a trial; empty if nothing."""
+    stored = owner.user_attrs.get(attribute, {})
+    if not isinstance(stored, dict) or not isinstance(version := stored.get("version", 1), int):
+        raise InputError(DAMAGED)
+    if version > VERSION:
+        raise InputError(
+            f"This study was recorded by a newer overpick, in format {version}; this one reads "
+            f"formats up to {VERSION}. Upgrade overpick to open it."
+        )
+    return stored
+
+
+def keep(owner: Any, stored: dict[str, Any], attribute: str = MAIN) -> None:
+    """Store in a study or a running trial. A journal grows with each write, so none is repeated."""
+    stored = {"version": VERSION, **stored}
+    if kept_by(owner, attribute) != stored:
+        owner.set_user_attr(attribute, stored)
