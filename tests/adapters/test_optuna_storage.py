@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import optuna
 import pytest
 from optuna.samplers import RandomSampler, TPESampler
@@ -81,3 +82,116 @@ def test_everything_stored_has_a_version_and_a_newer_one_asks_for_an_upgrade(rel
     study.add_trial(optuna.create_trial(value=0, user_attrs={"overpick": {"version": 3}}))
     with pytest.raises(InputError, match="Upgrade overpick"):
         audit_study(study)
+
+
+LABELS = np.arange(120) % 3 == 0
+SCORES = np.random.default_rng(0).random((12, 120)) + LABELS / 4
+OBJECTIVES = {
+    "plain": lambda trial: record(trial, SCORES[trial.number] > 0.5),
+    "labels": lambda trial: record(trial, SCORES[trial.number], LABELS, metric="roc_auc"),
+    "groups": lambda trial: record(trial, SCORES[trial.number], groups=np.arange(120) // 4),
+    "folds": lambda trial: record(trial, SCORES[trial.number], n_folds=5, sealed_share=0.4),
+}
+
+
+def filled(trials, sampler=TPESampler, direction="maximize"):
+    study = optuna.create_study(direction=direction, sampler=sampler(seed=0))
+    study.add_trials(trials)
+    return study
+
+
+def run(objective, sampler=TPESampler, n_trials=8, **options):
+    study = filled([], sampler)
+    study.optimize(objective, n_trials, **options)
+    return study
+
+
+def answers(study):
+    return audit_study(study, rng=0).to_dict()
+
+
+def doubt(study):
+    found = audit_study(study)
+    assert found.at_most
+    assert not found.clears_score(0.01)
+    return found.diagnostics[0].message
+
+
+@pytest.mark.parametrize("sampler", [RandomSampler, TPESampler])
+@pytest.mark.parametrize("objective", OBJECTIVES.values(), ids=OBJECTIVES)
+def test_added_trials_audit_and_continue_as_in_their_own_study(objective, sampler):
+    source = run(objective, sampler)
+    study = filled(source.trials, RandomSampler)
+    assert answers(study) == answers(source)
+    for one in (study, source):
+        one.optimize(objective, 2)
+    assert answers(study) == answers(source)
+
+
+def test_copy_study_keeps_both_formats(released):
+    source = released("auc")
+    source.optimize(repeat_of_first_trial(source), 1)
+    storage = optuna.storages.InMemoryStorage()
+    optuna.copy_study(from_study_name="auc", from_storage=source._storage, to_storage=storage)
+    assert answers(optuna.load_study(study_name="auc", storage=storage)) == answers(source)
+
+
+def test_the_best_trials_alone_are_trusted_only_under_a_seal():
+    def best_three(source):
+        return filled(sorted(source.trials, key=lambda trial: -trial.value)[:3])
+
+    sealed = run(OBJECTIVES["labels"])
+    assert audit_study(best_three(sealed), rng=0).interval == audit_study(sealed, rng=0).interval
+    assert "Only some" in doubt(best_three(run(OBJECTIVES["labels"], RandomSampler)))
+
+
+def test_no_trial_is_missed_for_failing_running_in_parallel_or_changing_places():
+    def objective(trial):
+        value = OBJECTIVES["plain"](trial)
+        return value if trial.number % 3 else np.nan
+
+    source = run(objective, RandomSampler, 12, n_jobs=3)
+    completed = [trial for trial in source.trials if trial.value is not None]
+    assert not audit_study(filled(completed[::-1])).at_most
+
+
+def test_merged_studies_are_trusted_only_under_one_seal():
+    plain = OBJECTIVES["plain"]
+    sealed, unsealed = run(plain).trials, run(plain, RandomSampler).trials
+    assert summary(filled(sealed + sealed))["fresh_examples"] == 30
+    assert "merged" in doubt(filled(sealed + unsealed))
+    assert "no examples were sealed" in doubt(filled(unsealed + sealed))
+    with pytest.raises(InputError, match="groups is not"):
+        audit_study(filled(sealed + run(OBJECTIVES["groups"]).trials))
+    with pytest.raises(InputError, match="direction='maximize'"):
+        audit_study(filled(sealed, direction="minimize"))
+
+
+def test_a_warm_start_from_unsealed_trials_cannot_seal_what_they_saw():
+    study = filled(run(OBJECTIVES["plain"], RandomSampler).trials)
+    with pytest.warns(UserWarning, match="become adaptive"):
+        study.optimize(OBJECTIVES["plain"], 1)
+    assert "no examples were sealed" in doubt(study)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_released_trials_without_their_study_are_never_trusted_on_a_guess(released, name):
+    source = released(name)
+    study, continued = (filled(source.trials, RandomSampler, source.direction) for _ in range(2))
+    if name in ("sealed", "random"):  # the outcomes are scores, but the folds are unknown
+        assert "set_user_attr" in doubt(study)
+        assert audit_study(study).winner == EXPECTED[name]["winner"]
+    else:
+        with pytest.raises(InputError, match="set_user_attr"):
+            audit_study(study)
+
+    study.set_user_attr("overpick", source.user_attrs["overpick"])
+    assert answers(study) == answers(source)
+    continued.optimize(repeat_of_first_trial(source), 1)
+    assert summary(continued) == EXPECTED[name] | {"n_candidates": 13}
+
+
+def test_released_trials_under_another_seal_of_the_same_share_are_not_trusted(released):
+    study = filled(released("sealed").trials)
+    study.optimize(lambda trial: record(trial, LABELS, strata=LABELS), 1)
+    assert "merged" in doubt(study)

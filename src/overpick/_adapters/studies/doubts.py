@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from optuna.trial import FrozenTrial, TrialState
 
-from overpick._adapters.studies.log import Log
-from overpick._adapters.studies.storage import kept_by
+from overpick._adapters.studies.log import NO_LAYOUT, ROUNDING, Log
+from overpick._adapters.studies.storage import TRIED, kept_by
 from overpick._audit.diagnostics import BROKEN_SEAL, UNSEALED
 from overpick._results.checks import InputError
 from overpick._results.diagnostic import Diagnostic
 
-_ROUNDING = 1e-6  # a value may have passed through single precision
 _BROKEN_SEAL = Diagnostic(
     BROKEN_SEAL,
     "Optuna was given values that did not come from `record`. If they include the sealed "
@@ -23,19 +22,33 @@ _UNSEALED = Diagnostic(
     "Trials were chosen or pruned by earlier scores and no examples were sealed, so the truth can "
     "be far worse than the estimate. Score the pick on new examples, or start a sealed study.",
 )
+_MIXED_SEALS = Diagnostic(
+    BROKEN_SEAL,
+    "Some trials were scored on examples that were sealed from others, as when studies are merged, "
+    "so the truth can be far worse than the estimate. Score the pick on new examples.",
+)
+_LEFT_BEHIND = Diagnostic(
+    UNSEALED,
+    "Only some of a study's trials were added to this one and no examples were sealed, so the luck "
+    "of choosing them is unknown. Add all completed and pruned trials.",
+)
 
 
 def doubt_about(log: Log, trials: Sequence[FrozenTrial]) -> Diagnostic | None:
     """Why neither the seal nor a blind sampler protects the study with these trials, if so."""
-    entries, share = [kept_by(trial) for trial in log.trials], log.layout.sealed_share
+    if not log.stored:
+        return Diagnostic(UNSEALED, NO_LAYOUT)
     prunes = any(one.state == TrialState.PRUNED and one.intermediate_values for one in trials)
-    if not share:
-        return _UNSEALED if prunes or any(entry["is_adaptive"] for entry in entries) else None
+    if not log.layout.sealed_share:
+        if prunes or any(kept_by(trial)["is_adaptive"] for trial in log.trials):
+            return _UNSEALED
+        return _LEFT_BEHIND if _lacks_trials(trials) else None
+    if not log.has_one_seal():
+        return _MIXED_SEALS
     # Reports steer nothing until a trial is pruned.
     told = [(trial, list(trial.intermediate_values.values())) for trial in trials if prunes]
     told += [(trial, trial.values[:1]) for trial in log.trials if _is_complete(trial)]
-    is_shared = all(entry["sealed_share"] == share for entry in entries)
-    return None if is_shared and all(_came_from_record(*one) for one in told) else _BROKEN_SEAL
+    return None if all(_came_from_record(*one) for one in told) else _BROKEN_SEAL
 
 
 def require_same_direction(log: Log) -> None:
@@ -53,6 +66,12 @@ def require_same_direction(log: Log) -> None:
             )
 
 
+def _lacks_trials(trials: Sequence[FrozenTrial]) -> bool:
+    """Whether some trial came after more trials than are here to have come before it."""
+    counts = sorted(kept_by(one).get("n_earlier", 0) for one in trials if one.state in TRIED)
+    return any(count > rank for rank, count in enumerate(counts))
+
+
 def _is_complete(trial: FrozenTrial) -> bool:
     return trial.state == TrialState.COMPLETE
 
@@ -60,4 +79,4 @@ def _is_complete(trial: FrozenTrial) -> bool:
 def _came_from_record(trial: FrozenTrial, told: list[float]) -> bool:
     values = np.array([value for value in told if not np.isnan(value)])[:, np.newaxis]
     given = kept_by(trial).get("values", [])
-    return bool(np.isclose(values, given, _ROUNDING, 0).any(axis=1).all())
+    return bool(np.isclose(values, given, ROUNDING, 0).any(axis=1).all())

@@ -75,6 +75,15 @@ class Layout:
             )
         return replace(self, sealed=sealed, sealed_share=share)
 
+    def with_seal_of(self, other: Self, share: float | None) -> Self:
+        """Return this layout with a seal that was settled earlier, if the two can agree."""
+        if share not in (None, other.sealed_share):
+            raise InputError(
+                f"This study began with sealed_share={other.sealed_share}, and a seal cannot be "
+                f"moved. For {share}, start a new study."
+            )
+        return replace(self, sealed=other.sealed, sealed_share=other.sealed_share)
+
     def require_same_examples(self, other: Self) -> None:
         mine, theirs = self.settings | self.columns, other.settings | other.columns
         for name in mine | theirs:

@@ -7,14 +7,21 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from optuna.study import Study
+from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from overpick._adapters.studies.layout import Layout, Rows
 from overpick._adapters.studies.packing import unpack
-from overpick._adapters.studies.storage import DAMAGED, kept_by
+from overpick._adapters.studies.storage import LAYOUT, MAIN, TRIED, kept_by
 from overpick._results.checks import InputError
 from overpick._results.table import Results
+
+ROUNDING = 1e-6  # a value may have passed through single precision
+NO_LAYOUT = (
+    "The trials were recorded by an earlier overpick and added without their study's user "
+    "attribute, which holds the labels, groups, folds and seal. Copy it too, with "
+    f"study.set_user_attr({MAIN!r}, source.user_attrs[{MAIN!r}]), or run one more trial."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +31,36 @@ class Log:
     layout: Layout
     trials: list[FrozenTrial]
     table: NDArray[Any]  # examples x trials
+    stored: list[
+        Layout
+    ]  # the different layouts of the study and its trials; if none, one is guessed
 
     @classmethod
     def of(cls, study: Study, trials: Sequence[FrozenTrial]) -> Self | None:
         """None until a trial has finished. Failed ones are left out; pruned ones were tries."""
-        states = (TrialState.COMPLETE, TrialState.PRUNED)
-        trials = [trial for trial in trials if trial.state in states and kept_by(trial)]
+        trials = [trial for trial in trials if trial.state in TRIED and kept_by(trial)]
         if not trials:
             return None
         columns = [unpack(kept_by(trial).get("outcomes")) for trial in trials]
-        layout = Layout.loaded(kept_by(study))
+        maximize = study.directions[0] == StudyDirection.MAXIMIZE
+        stored = _layouts(study, trials)
+        layout = stored[0] if stored else _plain_layout(trials[0], columns[0], maximize)
+        for other in stored[1:]:
+            layout.require_same_examples(other)
+        if layout.settings["maximize"] != maximize:
+            raise InputError(
+                "The trials were recorded in a study of the opposite direction. Add them to one "
+                f"with direction={'minimize' if maximize else 'maximize'!r}."
+            )
         if len({column.shape for column in columns}) > 1 or len(columns[0]) != len(layout.sealed):
-            raise InputError(DAMAGED)
-        return cls(layout, trials, np.stack(columns, axis=1))
+            raise InputError(
+                "The trials' outcomes differ in shape. Audit trials together only if they were "
+                "scored in the same way on the same examples."
+            )
+        log = cls(layout, trials, np.stack(columns, axis=1), stored)
+        if not stored and not log.has_one_seal():
+            raise InputError(NO_LAYOUT)
+        return log
 
     @property
     def names(self) -> list[str]:
@@ -45,6 +69,22 @@ class Log:
     @property
     def has_completed(self) -> bool:
         return any(trial.state == TrialState.COMPLETE for trial in self.trials)
+
+    def has_one_seal(self) -> bool:
+        """Whether every trial's value left out the examples that `layout` seals."""
+        layout = self.layout
+        if any(not np.array_equal(layout.sealed, other.sealed) for other in self.stored):
+            return False
+        for trial, outcomes in zip(self.trials, self.table.swapaxes(0, 1), strict=True):
+            entry = kept_by(trial)
+            if entry["sealed_share"] != layout.sealed_share:
+                return False
+            # A trial of format 1 does not say which examples those were, but its value shows it.
+            if trial.state == TrialState.COMPLETE and not kept_by(trial, LAYOUT):
+                value = layout.results(outcomes[:, np.newaxis], ~layout.sealed).scores[0]
+                if not np.isclose(value, entry["values"], ROUNDING, 0).any():
+                    return False
+        return True
 
     def feasible(self, also: Collection[str | None] = ()) -> Self:
         """Without the trials that violate a constraint, except those named."""
@@ -68,6 +108,22 @@ class Log:
                 f"the name or number of a trial that has, such as {self.names[0]!r}."
             )
         return name
+
+
+def _layouts(study: Study, trials: Sequence[FrozenTrial]) -> list[Layout]:
+    distinct: list[dict[str, Any]] = []
+    for stored in (kept_by(study), *(kept_by(trial, LAYOUT) for trial in trials)):
+        if stored and stored not in distinct:
+            distinct.append(stored)
+    return [Layout.loaded(stored) for stored in distinct]
+
+
+def _plain_layout(trial: FrozenTrial, outcomes: NDArray[Any], maximize: bool) -> Layout:
+    """The layout of `record(trial, outcomes)` with no other argument."""
+    if outcomes.ndim > 1 or outcomes.dtype.kind == "O":
+        raise InputError(NO_LAYOUT)
+    layout = Layout.unsealed(len(outcomes), {"maximize": maximize, "n_folds": None}, {})
+    return layout.sealing(kept_by(trial)["sealed_share"])
 
 
 def constraints_of(trial: FrozenTrial) -> list[float]:

@@ -6,11 +6,14 @@ Keys that a reader does not know are ignored, so only a change of meaning needs 
 
 from typing import Any
 
+from optuna.trial import TrialState
+
 from overpick._results.checks import InputError
 
 VERSION = 2
 MAIN = "overpick"  # of a study, its layout; of a trial, its outcomes
 LAYOUT = "overpick_layout"  # of a trial, since `Study.add_trials` copies nothing of the study
+TRIED = (TrialState.COMPLETE, TrialState.PRUNED)  # the trials whose results count
 DAMAGED = (
     "Results in the study's storage are damaged. Leave the user attributes that begin with "
     f"{MAIN!r}, of the study and of its trials, to overpick."

@@ -1,24 +1,21 @@
 """Records a trial's per-example results in its study's own storage."""
 
 import math
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from optuna.study import Study, StudyDirection
-from optuna.trial import BaseTrial, Trial, TrialState
+from optuna.study import StudyDirection
+from optuna.trial import BaseTrial, Trial
 
 from overpick._adapters.studies.adaptivity import may_adapt
 from overpick._adapters.studies.layout import Layout
 from overpick._adapters.studies.packing import pack
-from overpick._adapters.studies.storage import LAYOUT, keep, kept_by
+from overpick._adapters.studies.seals import checked_share, settle
+from overpick._adapters.studies.storage import LAYOUT, TRIED, keep, kept_by
 from overpick._results.arrays import Grid, as_grid, is_gap
-from overpick._results.checks import InputError, proportion, real_number, whole_number
-
-SEALED_SHARE = 0.25
-TRIED = (TrialState.COMPLETE, TrialState.PRUNED)
+from overpick._results.checks import InputError, real_number, whole_number
 
 
 def record(
@@ -61,6 +58,24 @@ def record(
         If outcomes are cross-validated, the number of folds. It widens the interval.
     groups, strata, weights
         A value per example, as in `Results`. Groups are sealed whole.
+
+    Returns
+    -------
+    float
+        The score on the examples that are not sealed.
+
+    Examples
+    --------
+    >>> import optuna
+    >>> x = np.linspace(0, 1, 100)
+    >>> def objective(trial):
+    ...     predictions = x > trial.suggest_float("threshold", 0, 1)
+    ...     return record(trial, predictions, y_true=x > 0.5)
+    >>> study = optuna.create_study(direction="maximize")
+    >>> study.enqueue_trial({"threshold": 0.5})
+    >>> study.optimize(objective, n_trials=5)
+    >>> study.best_value
+    1.0
     """
     if not isinstance(trial, BaseTrial):
         raise InputError(f"trial must be the objective's Optuna trial, not {trial!r}.")
@@ -90,7 +105,7 @@ def record(
         direction = "maximize" if whole.greater_is_better else "minimize"
         raise InputError(f"For {whole.metric}, create the study with direction={direction!r}.")
     is_adaptive = may_adapt(study, step, is_reached.mean())
-    layout = _settled(study, layout, sealed_share, is_adaptive)
+    layout = settle(study, layout, checked_share(sealed_share), is_adaptive)
     value = math.nan
     if (is_reached & ~layout.sealed).any():
         value = float(layout.results(cells[:, np.newaxis], ~layout.sealed).scores[0])
@@ -119,28 +134,3 @@ def _cells(outcomes: ArrayLike, are_predictions: bool) -> NDArray[Any]:
         )
     cells = grid.cells if are_predictions else Grid(grid.cells, ["outcomes"]).numbers()
     return cells[:, 0] if cells.shape[1] == 1 else cells
-
-
-def _settled(study: Study, own: Layout, sealed_share: float | None, is_adaptive: bool) -> Layout:
-    """The study's layout, which its first trial writes and the others must agree with."""
-    if sealed_share is not None and real_number("sealed_share", sealed_share):
-        sealed_share = proportion("sealed_share", sealed_share)
-    if not (stored := kept_by(study)):
-        layout = own.sealing(SEALED_SHARE * is_adaptive if sealed_share is None else sealed_share)
-        keep(study, layout.stored())
-        return layout
-    layout = Layout.loaded(stored)
-    layout.require_same_examples(own)
-    if sealed_share not in (None, layout.sealed_share):
-        raise InputError(
-            f"This study began with sealed_share={layout.sealed_share}, and a seal cannot be "
-            f"moved. For {sealed_share}, start a new study."
-        )
-    if is_adaptive and sealed_share is None and not layout.sealed_share:
-        warnings.warn(
-            "This study began without sealed examples and has become adaptive, so its audit can "
-            "only say what the best trial scores at most. Give load_study the sampler that the "
-            "study began with, or start a new study.",
-            stacklevel=3,
-        )
-    return layout
