@@ -15,7 +15,7 @@ from sklearn import metrics
 
 from overpick import InputError, Results, audit, seal
 from overpick._adapters.studies.packing import pack, unpack
-from overpick.optuna import audit_study, record, stop_when_flat
+from overpick.optuna import audit_study, record, stop_when_flat, unsealed_rows
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -111,6 +111,77 @@ def test_sealed_examples_steer_neither_sampler_nor_pruner_nor_stopping():
     assert honest == history(lambda trial: trial.number % 2)
     assert 10 < len(honest) < 100
     assert optuna.trial.TrialState.PRUNED in {state for _, state, *_ in honest}
+
+
+@pytest.mark.parametrize("sampler", [RandomSampler, TPESampler])
+@pytest.mark.parametrize(
+    ("shared", "of_record"),
+    [
+        ({}, {}),
+        ({}, {"y_true": y}),  # alone, record would seal by class
+        ({"sealed_share": 0.4}, {"strata": y}),
+        ({"groups": np.arange(N) // 4}, {}),
+    ],
+)
+@pytest.mark.parametrize("asks_first", [True, False])
+def test_record_scores_exactly_the_unsealed_rows(sampler, shared, of_record, asks_first):
+    def recording(trial):
+        return record(trial, margins(trial) > 0, **shared, **of_record)
+
+    study = new_study(sampler if asks_first else TPESampler)
+    study.optimize(recording, 0 if asks_first else 1)
+    rows = unsealed_rows(study, N, **shared)
+    study.optimize(recording, 2)
+    for trial in study.trials:
+        outcomes = correct(trial) if "y_true" in of_record else margins(trial) > 0
+        assert trial.value == pytest.approx(outcomes[rows].mean())
+    found = audit_study(study)
+    assert (found.fresh_examples, found.at_most) == (N - len(rows), False)
+    for trial in (study.ask(), study.best_trial):
+        np.testing.assert_array_equal(unsealed_rows(trial, N, **shared), rows)
+
+
+def test_early_stopping_on_the_unsealed_rows_leaves_no_luck_in_the_estimate():
+    def estimate(seed, rows_of):
+        def objective(trial):
+            epochs = random.random((200, N)) < 0.5
+            return record(trial, epochs[epochs[:, rows_of(trial)].mean(axis=1).argmax()])
+
+        random = np.random.default_rng(seed)
+        return audit_study(run(objective, 2, RandomSampler), n_splits=100, rng=0).estimate
+
+    on_all = np.mean([estimate(seed, lambda trial: slice(None)) for seed in range(30)])
+    unsealed = np.mean([estimate(seed, lambda t: unsealed_rows(t, N)) for seed in range(30)])
+    assert on_all > 0.58
+    assert unsealed == pytest.approx(0.5, abs=0.035)  # two standard errors
+
+
+def test_a_learner_that_sees_the_rows_of_an_unsealed_study_makes_it_adaptive():
+    study = run(objective, 2, RandomSampler)
+    with pytest.warns(UserWarning, match="become adaptive"):
+        assert len(unsealed_rows(study, N)) == N
+    with pytest.warns(UserWarning, match="become adaptive"):
+        study.optimize(objective, 1)
+    assert audit_study(study).at_most
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "options", "message"),
+    [
+        (y[1:], {}, "the same n_examples"),
+        (y, {"groups": np.arange(N) // 4}, "the same groups"),
+        (y, {"sealed_share": 0.5}, "cannot be moved"),
+    ],
+)
+def test_record_refuses_what_the_unsealed_rows_were_not_made_for(outcomes, options, message):
+    unsealed_rows(trial := new_study().ask(), N)
+    with pytest.raises(InputError, match=message):
+        record(trial, outcomes, **options)
+
+
+def test_a_fixed_trial_has_the_unsealed_rows_of_a_new_study():
+    rows = unsealed_rows(optuna.trial.FixedTrial({}), N)
+    np.testing.assert_array_equal(rows, np.flatnonzero(~SEALED))
 
 
 def test_too_few_examples_to_seal_are_refused_at_the_first_trial():

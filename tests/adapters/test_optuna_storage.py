@@ -11,7 +11,7 @@ from optuna.samplers import RandomSampler, TPESampler
 
 from overpick import InputError
 from overpick._adapters.studies.packing import unpack
-from overpick.optuna import audit_study, record
+from overpick.optuna import audit_study, record, unsealed_rows
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -59,6 +59,9 @@ def summary(study):
 def test_released_studies_open_whole_and_can_be_continued(released, name):
     study = released(name)
     assert summary(study) == EXPECTED[name]
+    if name in ("sealed", "auc"):
+        sealed = unpack(study.user_attrs["overpick"]["sealed"])
+        np.testing.assert_array_equal(unsealed_rows(study, 120), np.flatnonzero(~sealed))
     study.optimize(repeat_of_first_trial(study), 2)
     assert study.trials[-1].value == study.trials[0].value
     assert summary(released(name)) == EXPECTED[name] | {"n_candidates": 14}

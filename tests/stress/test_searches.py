@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 from stress.theory_calls import ODD_LISTS, ODD_OTHERS
 
 from overpick import InputError
-from overpick.optuna import audit_study, record, stop_when_flat
+from overpick.optuna import audit_study, record, stop_when_flat, unsealed_rows
 from overpick.sklearn import audit_search, estimator_overfitting, simplest_contender
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # scikit-learn has much to say of such data
@@ -69,6 +69,11 @@ def recording(trial=(), outcomes=y, y_true=y, **options):
     check(audit_study(study, n_splits=20))
 
 
+def unsealing(trial=(), n_examples=N, **options):
+    rows = unsealed_rows(new_study() if isinstance(trial, tuple) else trial, n_examples, **options)
+    assert 0 < len(rows) <= n_examples
+
+
 def auditing(study=(), **options):
     own = new_study()
     own.optimize(lambda trial: record(trial, np.roll(y, trial.number)), 2)
@@ -87,6 +92,7 @@ ARGUMENTS = {
     refitting: "estimator X y epsilon n_train n_splits tolerance params rng backend",
     recording: "trial outcomes y_true metric step sealed_share n_folds groups strata weights "
     "tolerance positive_label",
+    unsealing: "trial n_examples sealed_share groups strata",
     auditing: f"study winner {AUDIT}",
     stopping: "patience min_gain",
 }

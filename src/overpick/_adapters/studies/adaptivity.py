@@ -1,8 +1,9 @@
-"""Whether scores may decide which trials are run, or which are run to the end."""
+"""Whether scores may decide which trials are run, which are run to the end, or what they learn."""
 
 from optuna import pruners, samplers
 from optuna.study import Study
 
+from overpick._adapters.studies.storage import SEAL, kept_by
 from overpick._results.observations import FULL_ENOUGH
 
 # These choose parameters without looking at any score. A subclass might look.
@@ -18,7 +19,9 @@ _IDLE_PRUNERS = (pruners.MedianPruner, pruners.NopPruner)
 
 def may_adapt(study: Study, step: int | None, share_reached: float) -> bool:
     prunes = step is not None or share_reached < FULL_ENOUGH
-    return bool(prunes) or type(study.pruner) not in _IDLE_PRUNERS or not _is_blind(study.sampler)
+    prunes = prunes or type(study.pruner) not in _IDLE_PRUNERS
+    learner_sees_examples = bool(kept_by(study, SEAL))
+    return bool(prunes) or learner_sees_examples or not _is_blind(study.sampler)
 
 
 def _is_blind(sampler: object) -> bool:

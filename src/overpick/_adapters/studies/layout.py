@@ -1,6 +1,6 @@
 """What all trials of a study share: the examples, how they are scored, and which are sealed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -82,17 +82,28 @@ class Layout:
                 f"This study began with sealed_share={other.sealed_share}, and a seal cannot be "
                 f"moved. For {share}, start a new study."
             )
+        if name := self._difference(other, ["n_examples", "groups"]):
+            raise InputError(
+                f"{name} is not what the study's seal was made for. Give unsealed_rows and record "
+                f"the same {name} in every trial."
+            )
         return replace(self, sealed=other.sealed, sealed_share=other.sealed_share)
 
     def require_same_examples(self, other: Self) -> None:
-        mine, theirs = self.settings | self.columns, other.settings | other.columns
-        for name in mine | theirs:
-            if not np.array_equal(mine.get(name), theirs.get(name)):  # type: ignore[arg-type]
-                raise InputError(
-                    f"{name} is not what the study's earlier trials recorded. Every trial must be "
-                    "scored in the same way on the same examples, in the same order; mark those "
-                    "that it has not reached with NaN."
-                )
+        names = self.settings | self.columns | other.settings | other.columns
+        if name := self._difference(other, names):
+            raise InputError(
+                f"{name} is not what the study's earlier trials recorded. Every trial must be "
+                "scored in the same way on the same examples, in the same order; mark those "
+                "that it has not reached with NaN."
+            )
+
+    def _difference(self, other: Self, names: Iterable[str]) -> str | None:
+        """The first of these settings and columns in which the two differ."""
+        mine: dict[str, Any] = self.settings | self.columns
+        theirs: dict[str, Any] = other.settings | other.columns
+        differing = (one for one in names if not np.array_equal(mine.get(one), theirs.get(one)))  # type: ignore[arg-type]
+        return next(differing, None)
 
     def results(
         self, table: NDArray[Any], rows: Rows | slice = slice(None), names: Any = None

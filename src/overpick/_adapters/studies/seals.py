@@ -5,7 +5,7 @@ import warnings
 from optuna.study import Study
 
 from overpick._adapters.studies.layout import Layout
-from overpick._adapters.studies.storage import LAYOUT, TRIED, keep, kept_by
+from overpick._adapters.studies.storage import LAYOUT, SEAL, TRIED, keep, kept_by
 from overpick._results.checks import proportion, real_number
 
 SEALED_SHARE = 0.25
@@ -15,10 +15,24 @@ def settle(study: Study, own: Layout, sealed_share: float | None, is_adaptive: b
     """Return `own` with the study's seal. The first trial writes what the others must match."""
     if known := _recorded_layout(study):
         known.require_same_examples(own)
-    layout = _sealed_as(known, study, own, sealed_share, is_adaptive)
+    layout = _sealed_as(_reserved(study) or known, study, own, sealed_share, is_adaptive)
     if not kept_by(study):
         keep(study, layout.stored())
     return layout
+
+
+def reserve(study: Study, own: Layout, sealed_share: float | None) -> Layout:
+    """Like `settle`, for a caller that does not know yet how the examples will be scored."""
+    reserved = _reserved(study)
+    known = reserved or _recorded_layout(study)
+    layout = _sealed_as(known, study, own, sealed_share, is_adaptive=True)
+    if reserved is None:
+        keep(study, layout.stored(), SEAL)
+    return layout
+
+
+def _reserved(study: Study) -> Layout | None:
+    return Layout.loaded(stored) if (stored := kept_by(study, SEAL)) else None
 
 
 def _recorded_layout(study: Study) -> Layout | None:

@@ -1,6 +1,6 @@
 """The user attributes in which overpick keeps a study's results, and their format's version.
 
-Version 1 has no "version" key. Version 2 adds `n_earlier` to a trial's entry, and `LAYOUT`.
+Version 1 has no "version" key. Version 2 adds `n_earlier` to a trial's entry, `LAYOUT` and `SEAL`.
 Keys that a reader does not know are ignored, so only a change of meaning needs a new version.
 """
 
@@ -13,6 +13,7 @@ from overpick._results.checks import InputError
 VERSION = 2
 MAIN = "overpick"  # of a study, its layout; of a trial, its outcomes
 LAYOUT = "overpick_layout"  # of a trial, since `Study.add_trials` copies nothing of the study
+SEAL = "overpick_seal"  # of a study, the seal that `unsealed_rows` gave out
 TRIED = (TrialState.COMPLETE, TrialState.PRUNED)  # the trials whose results count
 DAMAGED = (
     "Results in the study's storage are damaged. Leave the user attributes that begin with "

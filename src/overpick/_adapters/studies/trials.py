@@ -37,6 +37,7 @@ def record(
 
     The value leaves out the sealed examples, on which `audit_study` later judges the best trial.
     Give Optuna no other score of these examples, or the sampler and pruner see the sealed ones.
+    A learner that stops early on them may see only the `unsealed_rows`.
 
     Parameters
     ----------
@@ -53,7 +54,7 @@ def record(
         Also report the value to the pruner, as this step.
     sealed_share
         By default a quarter, or nothing if the sampler is random or a grid and there is no sign of
-        pruning, which is adaptive too. The first trial settles it.
+        pruning, which is adaptive too. The first trial settles it, or `unsealed_rows`.
     n_folds
         If outcomes are cross-validated, the number of folds. It widens the interval.
     groups, strata, weights
