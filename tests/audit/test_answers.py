@@ -55,7 +55,6 @@ def test_gain_and_the_required_checks():
     assert found.gain.observed == pytest.approx(found.score - results.scores[0])
     assert (found.clears_gain(0.1), found.clears_gain(0.3)) == (True, False)
     assert (found.clears_score(0.6), found.clears_score(found.estimate)) == (True, False)
-    assert audit(results, baseline=found.winner, rng=0).gain.interval == (0, 0)
     with pytest.raises(InputError, match=r"write 0\.8"):
         found.clears_score(80)
 

@@ -155,9 +155,11 @@ def test_degenerate_tables_give_sound_answers_or_refusals(n, d, values, greater,
     except InputError:
         return
     answers = found.to_dict()
-    assert "null" not in json.dumps([answers[key] for key in ("why", "curve", "gain", "max_cost")])
+    assert "null" not in json.dumps([answers[key] for key in ("why", "curve", "max_cost")])
     assert found.interval[0] <= found.estimate <= found.interval[1]
-    assert found.gain.interval[0] <= found.gain.estimate <= found.gain.interval[1]
+    if found.gain.candidate not in found.set_aside:
+        assert "null" not in json.dumps(answers["gain"])
+        assert found.gain.interval[0] <= found.gain.estimate <= found.gain.interval[1]
     assert found.luck >= 0
     assert 1 <= found.effective_candidates <= d
     assert found.win_shares.sum() == pytest.approx(1)

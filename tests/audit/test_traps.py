@@ -28,7 +28,7 @@ def test_nobody_wins_by_skipping_the_hard_examples():
 
 def test_the_interval_holds_whatever_the_winners_gaps_were():
     table = (DRAWS[:, :2] < [0.9, 0.6]).astype(float)
-    table[:40, 0] = np.nan
+    table[::10, 0] = np.nan
     found = audit(Results.from_correct(table), rng=0)
     failed, passed = (
         audit(Results.from_correct(np.nan_to_num(table, nan=v)), rng=0) for v in (0, 1)
@@ -55,7 +55,7 @@ def test_a_pruned_candidate_is_set_aside_by_name():
     [
         lambda hits: Results.from_correct(hits, weights=np.r_[[10] * 20, [1] * 380]),
         lambda hits: Results.from_predictions(hits, np.arange(400) < 60, "recall"),
-        lambda hits: Results.from_correct(hits, examples=np.arange(400) % 40),
+        lambda hits: Results.from_correct(hits, examples=np.arange(400) // 10),
     ],
     ids=["weights", "positives", "repeats"],
 )

@@ -57,7 +57,8 @@ def test_text_is_safe_and_complete(kind, audits):
     [((0.01, 0.09), "is real"), ((0, 0.09), "could be luck"), ((-0.09, -0.01), "is worse than")],
 )
 def test_gain_verdict_follows_its_interval(interval, verdict, audits):
-    assert verdict in Summary(replace(audits("two"), gain=Gain("x", 0.05, 0.04, interval))).gain
+    gain = Gain("y", "x", 0.05, 0.04, interval, (0, 1))
+    assert verdict in Summary(replace(audits("two"), gain=gain)).gain
 
 
 def test_a_climbing_search_promises_nothing(audits):

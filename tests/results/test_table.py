@@ -43,9 +43,9 @@ def test_repeated_names_are_told_apart():
     assert Results.from_correct(frame).names == ("a", "a#3", "a#2", "a#4")
 
 
-def test_integer_labels_win_over_positions():
+def test_an_integer_is_a_position_where_it_can_be():
     results = Results.from_correct(pd.DataFrame([[1, 0, 1]], columns=[2, 10, 0]))
-    assert [results.index(candidate) for candidate in (2, "10", 0, 1)] == [0, 1, 2, 1]
+    assert [results.index(candidate) for candidate in (2, "2", 0, 10)] == [2, 0, 0, 1]
 
 
 def test_later_changes_to_the_input_do_not_reach_the_results():
@@ -79,7 +79,7 @@ def test_dropping_gaps_spares_examples_that_only_a_cancelled_run_lacks():
         ([[1, 0], [1]], {}, "row 1 .* has 1 cells"),
         ([[1, 0], [1, 2]], {}, "Row 1 .* candidate '1': 2 is neither"),
         ([[1, -1]], {}, "-1 is neither"),
-        (pd.DataFrame({"id": ["q1"], "a": [1]}), {}, "candidate 'id': 'q1'"),
+        (pd.DataFrame({"text": ["q1"], "a": [1]}), {}, "candidate 'text': 'q1'"),
         ([[np.nan]], {}, "no result"),
         ("results.csv", {}, "overpick.read"),
         ([1, 0], {"groups": [1]}, "groups must hold one value"),

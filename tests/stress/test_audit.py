@@ -95,8 +95,9 @@ def assert_in_words(text):
 def assert_sound(found):
     answers = found.to_dict()
     keys = ("score", "estimate", "interval", "why", "curve", "max_cost", "win_shares")
-    assert "null" not in json.dumps([answers["gain"] or 0, *(answers[key] for key in keys)])
-    for part in filter(None, (found, found.gain)):
+    has_gain = found.gain and "too few results, so its gain" not in str(found)
+    assert "null" not in json.dumps([answers[key] for key in (*keys, *["gain"] * bool(has_gain))])
+    for part in filter(None, (found, has_gain and found.gain)):
         assert part.interval[0] <= part.estimate <= part.interval[1]
     assert found.luck >= 0 or found.fresh_examples
     assert found.max_cost >= 0

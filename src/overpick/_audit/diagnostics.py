@@ -1,6 +1,7 @@
 """Reasons to read an audit with care."""
 
 from collections.abc import Iterable, Iterator
+from numbers import Integral
 
 import numpy as np
 from scipy.special import ndtri, stdtr
@@ -8,8 +9,9 @@ from scipy.special import ndtri, stdtr
 from overpick._audit.settings import Settings
 from overpick._audit.study import Study
 from overpick._audit.surprise import FEW_UNITS
-from overpick._results.arrays import Floats
+from overpick._results.arrays import midranks
 from overpick._results.diagnostic import Diagnostic
+from overpick._results.table import Results
 
 CLIMBING, BROKEN_SEAL, UNSEALED = "scores-climb", "broken-seal", "unsealed-search"
 ADAPTIVE = (CLIMBING, BROKEN_SEAL, UNSEALED)  # the search may have learned from the examples
@@ -26,7 +28,7 @@ def diagnose_order(study: Study) -> Iterator[Diagnostic]:
     scores = study.standings[np.isfinite(study.standings)]
     if len(scores) < 5 or np.ptp(scores) == 0:
         return
-    correlation = float(np.corrcoef(np.arange(len(scores)), _ranks(scores))[0, 1])
+    correlation = float(np.corrcoef(np.arange(len(scores)), midranks(scores))[0, 1])
     t = correlation * np.sqrt((len(scores) - 2) / max(1 - correlation**2, 1e-12))
     if stdtr(len(scores) - 2, -t) < _CLIMB_FALSE_ALARMS:
         yield Diagnostic(
@@ -65,6 +67,19 @@ def diagnose_rivals(study: Study) -> Iterator[Diagnostic]:
         )
 
 
+def diagnose_positions(results: Results, **given: object) -> Iterator[Diagnostic]:
+    """Say which candidate a number meant, where it is also the name of another."""
+    for role, number in given.items():
+        if isinstance(number, Integral) and str(number) in results.names:
+            name = results.names[results.index(int(number))]
+            if name != str(number):
+                yield Diagnostic(
+                    "position-or-name",
+                    f"{role}={number} is a position, that of the candidate named {name!r}. For the "
+                    f"candidate named {number}, write {role}='{number}'.",
+                )
+
+
 def _ahead_but_set_aside(study: Study) -> int | None:
     """Such candidates borrow the leader's results, so they differ from it only on their own."""
     rivals, scores = study.set_aside, study.contributions.scores
@@ -84,6 +99,16 @@ def diagnose_evidence(study: Study) -> Iterator[Diagnostic]:
             "winner-has-gaps",
             f"{study.results.names[pick]} lacks {n_gaps:,} of its {fresh}results. Its score leaves "
             "them out, and its interval holds whether they were failures or successes.",
+        )
+    if study.serial:
+        yield study.serial.diagnostic
+    if parts.run_sd[pick]:
+        cause = "Training runs" if study.observations.design.runs is not None else "The repeats"
+        yield Diagnostic(
+            "run-noise",
+            f"{cause} differ as wholes, so the intervals allow for a new run as well as new "
+            f"examples: runs make {(parts.run_sd[pick] / parts.sd[pick]) ** 2:.0%} of the pick's "
+            "variance.",
         )
     if round(parts.evidence[pick]) < FEW_UNITS:
         yield _little_evidence(study, fresh)
@@ -131,12 +156,6 @@ def _diagnose_tails(study: Study) -> Iterator[Diagnostic]:
             f"One {unit} makes {squares.max():.0%} of the pick's variance. Still more extreme "
             "ones may be unseen, and no interval can allow for them; a bounded loss is safer.",
         )
-
-
-def _ranks(values: Floats) -> Floats:
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Floats = (counts.cumsum() - counts / 2)[level]
-    return ranks
 
 
 def _listed(names: Iterable[str], most: int = 5) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from overpick._audit import diagnostics
 from overpick._audit.fresh import diagnose_groups, matched
-from overpick._audit.gain import gain_over
+from overpick._audit.gain import challenger_of, gain_over
 from overpick._audit.normal import tries_worth
 from overpick._audit.result import Audit
 from overpick._audit.settings import Settings
@@ -47,7 +47,8 @@ def audit(
         The name or position of a pick made on other grounds. Its interval holds however it was
         chosen. By default the best score wins, and of equals the first.
     baseline
-        The candidate to measure the gain from.
+        The candidate to measure the gain from. The gain is that of the best other candidate, or of
+        the given `winner`.
     fresh
         Results of the winner, and of the baseline, on examples that the search never saw. The
         estimate, interval and gain then rest on these, and hold for an adaptive search too.
@@ -77,14 +78,18 @@ def audit(
     is_fixed = true_or_false("fixed_candidates", fixed_candidates)
     base = None if baseline is None else results.index(baseline, "baseline")
     prices = None if costs is None else _checked_costs(costs, results)
-    study = Study(results, settings, None if winner is None else results.index(winner, "winner"))
+    pick = None if winner is None else results.index(winner, "winner")
+    study = Study(results, settings, pick, baseline=base)
+    pair = None if base is None else (challenger_of(study, base), base)
 
     judged, found = study, list(diagnostics.diagnose_rivals(study))
+    found += diagnostics.diagnose_positions(results, winner=winner, baseline=baseline)
     if fresh is not None:
-        fresh = matched(require_results(fresh, "fresh"), results, study.pick, base)
+        wanted = list(dict.fromkeys([study.pick, *(pair or ())]))
+        fresh = matched(require_results(fresh, "fresh"), results, wanted)
         judged = _study_of_fresh(fresh, settings)
         found += diagnose_groups(fresh, results)
-        base = None if base is None else fresh.n_candidates - 1
+        pair = pair and (wanted.index(pair[0]), wanted.index(pair[1]))
     elif not is_fixed:
         found = [*diagnostics.diagnose_order(study), *found]
 
@@ -99,7 +104,7 @@ def audit(
         interval=(min(low, high), max(low, high)),
         confidence_level=float(confidence_level),
         effective_candidates=min(tries_worth(study.leader_luck[1]), float(results.n_candidates)),
-        gain=None if base is None else gain_over(judged, base, verdict.luck),
+        gain=None if pair is None else gain_over(judged, *pair),
         fresh_examples=None if fresh is None else fresh.n_examples,
         diagnostics=tuple(found),
         results=results,

@@ -1,19 +1,26 @@
 """Matching results on fresh examples to the search that they judge."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
 
+from overpick._results.arrays import Floats, midranks, sum_by
 from overpick._results.checks import InputError
 from overpick._results.diagnostic import Diagnostic
+from overpick._results.metrics import divide
 from overpick._results.table import Results
 
 SEEN_GROUPS = "fresh-groups-seen"
 
+_FALSE_REFUSALS = 1e-4
 
-def matched(fresh: Results, results: Results, pick: int, baseline: int | None) -> Results:
-    """Return the fresh results of the pick, followed by those of a different baseline."""
+
+def matched(fresh: Results, results: Results, wanted: list[int]) -> Results:
+    """Return the fresh results of these candidates of the search, under the names they had."""
     both_means = {fresh.metric, results.metric} <= {"accuracy", "score"}
     if fresh.greater_is_better != results.greater_is_better or not (
         both_means or fresh.metric == results.metric
@@ -27,10 +34,9 @@ def matched(fresh: Results, results: Results, pick: int, baseline: int | None) -
             "The search's examples are in groups and the fresh ones are not, which would make the "
             "interval too narrow. Give the fresh examples their groups too."
         )
-    wanted = [pick] if baseline in (None, pick) else [pick, baseline]
     found = fresh.take(np.array([_position(fresh, results, j, len(wanted)) for j in wanted]))
-    _check_unseen(found, results, pick)
-    return found
+    _check_unseen(found, results.take(np.array(wanted)))
+    return replace(found, _labels=tuple(results.names[j] for j in wanted))
 
 
 def diagnose_groups(fresh: Results, results: Results) -> Iterator[Diagnostic]:
@@ -63,23 +69,58 @@ def _position(fresh: Results, results: Results, candidate: int, n_wanted: int) -
     )
 
 
-def _check_unseen(fresh: Results, results: Results, pick: int) -> None:
+def _check_unseen(fresh: Results, results: Results) -> None:
+    """Refuse the search's own examples, known by their content, their ids or their results."""
     advice = "Fresh examples are those that the search never saw; overpick.seal sets some aside."
-    if (
-        fresh.examples
-        and results.examples
-        and not _are_row_numbers(fresh.examples, results.examples)
-    ):
-        if seen := set(fresh.examples) & set(results.examples):
+    if fresh._contents and results._contents:
+        if n_seen := len(fresh._contents & results._contents):
+            raise InputError(
+                f"{n_seen:,} of the fresh examples have the same content as examples of the "
+                f"search. {advice}"
+            )
+    elif all(ids := (fresh.examples or (), results.examples or ())) and not _are_row_numbers(*ids):
+        if seen := set(map(str, ids[0])) & set(map(str, ids[1])):
             raise InputError(
                 f"{len(seen):,} of the fresh examples were in the search, such as "
-                f"{min(map(str, seen))!r}. {advice}"
+                f"{min(seen)!r}. {advice}"
             )
-        return
-    old, new = results._observations.columns(np.array([pick])), fresh._observations.columns()[:, :1]
-    # Columns that hardly vary can be equal by chance.
-    if np.array_equal(old, new, equal_nan=True) and np.count_nonzero(np.diff(old[:, 0])) >= 10:
-        raise InputError(f"The fresh results repeat those of the search exactly. {advice}")
+    elif _is_rerun(_results_in_order(results), _results_in_order(fresh)):
+        raise InputError(
+            "The fresh results repeat those of the search, example by example, far more closely "
+            f"than chance allows: they look like a rerun. {advice}"
+        )
+
+
+def _results_in_order(results: Results) -> Floats:
+    """How well the candidates did together on each example, by row number."""
+    observations = results._observations
+    rows = np.nan_to_num(observations.evaluate(slice(None)).contributions)
+    rows /= observations.design.shares[:, np.newaxis]
+    codes = observations.design.example_codes
+    totals: Floats = sum_by(codes, rows.sum(axis=1)) / np.bincount(codes)
+    if results.examples and _are_row_numbers(results.examples):
+        return totals[np.array(results.examples).astype(int).argsort()]
+    return totals
+
+
+def _is_rerun(old: Floats, new: Floats) -> bool:
+    """Fisher's exact test of whether the same rows went well, beyond what sorting explains."""
+    n = min(len(old), len(new))
+    before, after = (_upper_half(one[:n]) for one in (old, new))
+    n_before, n_after, n_both = before.sum(), after.sum(), (before & after).sum()
+    both = np.arange(n_both, min(n_before, n_after) + 1)
+    cells = np.array([both, n_before - both, n_after - both, n - n_before - n_after + both])
+    margins = np.array([n_before, n_after, n - n_before, n - n_after])
+    log_chances = gammaln(margins + 1).sum() - gammaln(n + 1) - gammaln(cells + 1).sum(axis=0)
+    # Two sets that are sorted alike, as by topic, agree as well when one is moved by a row.
+    chance, n_moved = n_before * n_after / n, (before & np.roll(after, 1)).sum()
+    is_exact = n_both - chance > 2 * (n_moved - chance) or np.array_equal(old, new)
+    return bool(is_exact and np.exp(log_chances).sum() < _FALSE_REFUSALS)
+
+
+def _upper_half(values: Floats) -> NDArray[np.bool_]:
+    shares = divide(values, float(np.abs(values).max())).round(9)  # ties must outlast rounding
+    return midranks(shares) > len(values) / 2
 
 
 def _are_row_numbers(*id_lists: tuple[object, ...]) -> bool:

@@ -33,7 +33,8 @@ def split_in_half(
     margin = _round_number(2 * typical_sd)
     ahead = (contributions.scores - contributions.scores.max()) / typical_sd
     # A candidate's score on its half, less its full score, per unit of scaled noise.
-    swing = contributions.sd / typical_sd * np.sqrt((n - n_train) / n_train)
+    swing = contributions.sd * contributions.sampled_part / typical_sd
+    swing *= np.sqrt((n - n_train) / n_train)
     wins, overfit, done = np.zeros(len(ahead)), 0.0, 0
     for block in totals(table, splits, n_jobs=n_jobs):
         if draws is not None:

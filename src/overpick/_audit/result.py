@@ -73,7 +73,7 @@ class Audit(Displayable):
     @property
     def ranking(self) -> Indices:
         """The candidates' positions, best first. Gaps count as failures here."""
-        return np.argsort(-self._study.standings, kind="stable")
+        return self._study.ranking
 
     @property
     def ties(self) -> tuple[str, ...]:
@@ -172,19 +172,22 @@ class Audit(Displayable):
         return any(diagnostic.code in codes for diagnostic in self.diagnostics)
 
     def clears_score(self, required: float) -> bool:
-        """Whether the interval's worse end is at least as good as `required`. Not if `at_most`."""
-        low, high = self.interval
+        """Whether the interval's worse end is at least as good as `required`. Not if `at_most`.
+
+        With a baseline, the interval is that of `gain.candidate`.
+        """
+        low, high = self.interval if self.gain is None else self.gain.score_interval
         bounds = self._study.contributions.worst, self._study.contributions.best
         required = _attainable("score", required, max(map(abs, bounds)))
         clears = low >= required if self.results.greater_is_better else high <= required
-        return clears and not self.at_most
+        return clears and self._can_pass
 
     def clears_gain(self, required: float = 0.0) -> bool:
         """Whether the gain's lower end is above `required`. Not if `at_most`."""
         if self.gain is None:
             raise InputError("A gain needs a baseline. Name one with baseline= or --baseline.")
         span = self._study.contributions.best - self._study.contributions.worst
-        return self.gain.interval[0] > _attainable("gain", required, span) and not self.at_most
+        return self.gain.interval[0] > _attainable("gain", required, span) and self._can_pass
 
     def to_dict(self) -> dict[str, Any]:
         """Return every answer as plain, JSON-ready data whose keys are the attribute names."""
@@ -215,6 +218,10 @@ class Audit(Displayable):
             "win_share": self.win_shares[order],
             "disagreements": self.disagreements[order],
         }
+
+    @property
+    def _can_pass(self) -> bool:
+        return not self.at_most and not (self.gain and np.isnan(self.gain.observed))
 
     @cached_property
     def _contenders(self) -> Contenders:

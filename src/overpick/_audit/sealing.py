@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from overpick._results.arrays import Indices, as_column, codes_of, first_rows
 from overpick._results.checks import InputError, proportion, whole_number
@@ -32,19 +32,23 @@ def seal(
     *,
     groups: ArrayLike | None = None,
     strata: ArrayLike | None = None,
+    previous: Seal | None = None,
     rng: Rng = 0,
 ) -> Seal:
     """Set aside a random `share` of the examples, to be given to `audit` as `fresh`.
 
     `examples` is their number, or anything with a length. Groups are kept whole, and each stratum
     gives its share. The seed is fixed by default: a search that is restarted must find the same
-    examples sealed, or it would come to see them all.
+    examples sealed, or it would come to see them all. When examples are added at the end, give the
+    earlier seal as `previous`: its examples keep their sides, and new ones follow their group.
 
     Examples
     --------
     >>> parts = seal(100)
     >>> len(parts.search), len(parts.sealed)
     (75, 25)
+    >>> set(parts.sealed) <= set(seal(120, previous=parts).sealed)
+    True
     """
     if shape := getattr(examples, "shape", None):
         examples = shape[0]
@@ -59,12 +63,36 @@ def seal(
         raise InputError("All examples are in one group, which cannot be split. Give more groups.")
     n_sealed = min(max(round(proportion("share", share) * n_units), 1), n_units - 1)
 
+    was_sealed, was_searched = _sides(previous, units)
+    free = np.flatnonzero(~was_sealed & ~was_searched)
+    n_more = min(max(n_sealed - was_sealed.sum(), 0), len(free))
+
     random = generator(rng)
-    order = random.permutation(n_units)
+    order = free[random.permutation(len(free))]
     if strata is not None:
         of_unit = codes_of(as_column("strata", strata, n_examples, "examples"))[first_rows(units)]
         order = order[of_unit[order].argsort(kind="stable")]
-    # Even steps through the shuffled strata take the same share of each.
-    is_sealed = np.zeros(n_units, bool)
-    is_sealed[order[(np.arange(n_sealed) * n_units + random.integers(n_units)) // n_sealed]] = True
+    is_sealed = was_sealed.copy()
+    if n_more:
+        # Even steps through the shuffled strata take the same share of each.
+        steps = (np.arange(n_more) * len(free) + random.integers(len(free))) // n_more
+        is_sealed[order[steps]] = True
     return Seal(np.flatnonzero(~is_sealed[units]), np.flatnonzero(is_sealed[units]))
+
+
+def _sides(previous: Seal | None, units: Indices) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Mark the units that an earlier seal has sealed, and those that it gave to the search."""
+    was_sealed, was_searched = np.zeros((2, units.max() + 1), bool)
+    if previous is None:
+        return was_sealed, was_searched
+    if not isinstance(previous, Seal) or len(previous.search) + len(previous.sealed) > len(units):
+        raise InputError(
+            "previous must be what seal returned for the first of these examples, and a seal can "
+            "only grow. Add new examples at the end."
+        )
+    was_sealed[units[previous.sealed]] = was_searched[units[previous.search]] = True
+    if (was_sealed & was_searched).any():
+        raise InputError(
+            "previous splits one of these groups. Keep the groups that it was made with."
+        )
+    return was_sealed, was_searched

@@ -10,6 +10,7 @@ from overpick._audit import gaps, selection
 from overpick._audit.halves import Halves, split_in_half
 from overpick._audit.noise import half_splits_serve, normals, weighted_draws
 from overpick._audit.race import Race
+from overpick._audit.serial import serial_dependence
 from overpick._audit.settings import Settings
 from overpick._engine.splits import Splits
 from overpick._results.arrays import Floats, Indices
@@ -31,7 +32,13 @@ class Study:
     """
 
     def __init__(
-        self, results: Results, settings: Settings, pick: int | None = None, *, fresh: bool = False
+        self,
+        results: Results,
+        settings: Settings,
+        pick: int | None = None,
+        *,
+        baseline: int | None = None,
+        fresh: bool = False,
     ) -> None:
         self.results, self.settings = results, settings
         self.observations = observations = results._observations
@@ -50,7 +57,10 @@ class Study:
             "before" if fresh else "best" if is_top[self.pick] else "any"
         )
         self.set_aside: Indices = np.flatnonzero(np.isinf(self.standings))
-        self.noise_factor = results._noise_factor
+        self.ranking: Indices = np.argsort(-self.standings, kind="stable")
+        competing = self.ranking[: len(self.ranking) - len(self.set_aside)]
+        self.serial = serial_dependence(observations, competing, baseline)
+        self.noise_factor = results._noise_factor * (self.serial.se_inflation if self.serial else 1)
         completed = gaps.completed(observations, self.leader)
         self.contributions = Contributions.of(completed, self.noise_factor)
         self.sign = 1 if results.greater_is_better else -1  # back to the user's direction
@@ -94,6 +104,9 @@ class Study:
             self._halves = self._split_in_half(draws)
         else:
             draws = weighted_draws(parts, n_draws, rng, self.settings.threads)
+        if parts.run_sd.any():
+            draws *= parts.sampled_part
+            draws += normals(draws.shape, rng) * divide(parts.run_sd, parts.sd)
         draws[:, self._unseen] = normals((n_draws, self._unseen.sum()), rng)
         race = self.race_of(draws, self.leader)
         race.stratify()

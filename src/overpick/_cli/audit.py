@@ -107,7 +107,8 @@ def _failed_checks(found: "Audit", score: float | None, gain: float | None) -> l
 
     summary, failures = Summary(found), []
     if score is not None and not found.clears_score(score):
-        failures.append(f"--require-score {score:g} failed: {summary.shortfall(found.interval)}")
+        interval = found.gain.score_interval if found.gain else found.interval
+        failures.append(f"--require-score {score:g} failed: {summary.shortfall(interval)}")
     if gain is not None and found.gain is not None and not found.clears_gain(gain):
         failures.append(f"--require-gain {gain:g} failed: {summary.shortfall(found.gain.interval)}")
     return failures

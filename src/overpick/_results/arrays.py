@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._results.checks import InputError
+from overpick._results.frames import aligned, eager_frame, index_of
 
 Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
@@ -94,7 +95,7 @@ def is_gap(cells: NDArray[Any]) -> NDArray[np.bool_]:
     if cells.dtype.kind == "O":
         gaps = np.vectorize(_is_missing, otypes=[bool])(cells)
     else:
-        gaps = np.isnan(cells) if cells.dtype.kind == "f" else np.zeros(cells.shape, bool)
+        gaps = np.isnan(cells) if cells.dtype.kind in "fmM" else np.zeros(cells.shape, bool)
     return gaps
 
 
@@ -108,6 +109,21 @@ def codes_of(column: NDArray[Any]) -> Indices:
 def first_rows(codes: Indices) -> Indices:
     """The first row that has each code."""
     return np.unique(codes, return_index=True)[1]
+
+
+def occurrences(codes: Indices) -> Indices:
+    """How many earlier rows have each row's code."""
+    order = codes.argsort(kind="stable")
+    counts = np.empty_like(codes)
+    counts[order] = np.arange(len(codes)) - first_rows(codes[order])[codes[order]]
+    return counts
+
+
+def midranks(values: NDArray[Any]) -> Floats:
+    """How many values lie below each one, with its equals and itself counting half."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - counts / 2)[level]
+    return ranks
 
 
 def sum_by(codes: Indices, rows: Floats) -> Floats:
@@ -132,7 +148,10 @@ def distinct_names(labels: Iterable[Any]) -> tuple[str, ...]:
 
 def _cells_and_labels(table: Any) -> tuple[NDArray[Any], list[Any]]:
     if isinstance(table, Mapping):
-        return _array(list(table.values()), "column").T, list(table)
+        index = index_of(table)
+        columns = [aligned(repr(name), table[name], index, is_candidate=True) for name in table]
+        cells = _array(columns, "column")
+        return (cells.swapaxes(0, 1) if cells.ndim > 1 else cells), list(table)
     if hasattr(table, "columns"):
         return _frame(table)
     if hasattr(table, "toarray"):
@@ -158,16 +177,7 @@ def _frame(table: Any) -> tuple[NDArray[Any], list[Any]]:
     if hasattr(table, "iloc"):  # pandas: its columns may share a name, which narwhals refuses
         cells = table.to_numpy()
         return cells, list(table.columns)
-
-    import narwhals.stable.v2 as nw
-
-    try:
-        frame = nw.from_native(table, eager_only=True)
-    except (TypeError, nw.exceptions.NarwhalsError) as error:
-        raise InputError(
-            f"Cannot read this {type(table).__name__}. Collect a lazy frame first, and give "
-            "each column its own name."
-        ) from error
+    frame = eager_frame(table)
     return (frame.to_numpy() if frame.columns else np.empty((0, 0))), frame.columns
 
 

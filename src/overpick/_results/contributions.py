@@ -26,6 +26,7 @@ class Contributions:
 
     scores: Floats
     sd: Floats  # the standard error of each score
+    run_sd: Floats  # the part of it that comes from training runs, and that no candidates share
     evidence: Floats  # the number of independent observations behind each score
     steadiness: float  # the number of equal units that would measure `sd` as well
     worst: float
@@ -55,9 +56,17 @@ class Contributions:
                 table[:, chunk] = divide(units, sd[chunk])
                 informative[chunk] = evaluation.informative
         examples = design.effective_examples * observations.completeness * informative
-        evidence = np.minimum(examples, design.effective_units) / noise_factor**2
+        redundancy = max(noise_factor**2 / design.dates_per_unit, 1)
+        evidence = np.minimum(examples, design.effective_units) / redundancy
         steadiness = design.n_units if design.is_plain else design.degrees_of_freedom
-        return cls(scores, sd * noise_factor, evidence.clip(1), steadiness, worst, best, table)
+        run_sd = np.zeros(len(sd)) if observations.run_sd is None else observations.run_sd
+        sd = np.hypot(sd * noise_factor, run_sd)
+        return cls(scores, sd, run_sd, evidence.clip(1), steadiness, worst, best, table)
+
+    @property
+    def sampled_part(self) -> Floats:
+        """The correlation of each score's noise with the part that comes from the examples."""
+        return np.sqrt(1 - divide(self.run_sd, self.sd) ** 2)
 
     @property
     def n_units(self) -> int:
@@ -95,7 +104,7 @@ class Contributions:
             scaled = divide(errors.mean(axis=0) - errors, self._bit_lengths()[candidates])
         else:
             scaled = self.table[:, candidates]
-        return scaled * self.sd[candidates]
+        return scaled * (self.sd * self.sampled_part)[candidates]
 
     def correlations(self, candidate: int) -> Floats:
         """How each candidate's noise goes with this one's; 0 where either has none."""
@@ -108,6 +117,7 @@ class Contributions:
             shared = (counts + counts[candidate] - self.table.distances(candidate)) / 2
             excess = shared - counts * counts[candidate] / self.n_units
             products = divide(excess, lengths * lengths[candidate])
+        products = products * self.sampled_part * self.sampled_part[candidate]
         # Copies must come out at exactly 1, which single precision misses.
         return np.where(products > 1 - 1e-5, 1.0, products)
 

@@ -1,9 +1,9 @@
-"""How the rows were sampled: repeats, groups, strata, weights and folds."""
+"""How the rows were sampled: repeats, runs, groups, strata, weights, folds and time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from overpick._results.arrays import (
     as_numbers,
     codes_of,
     first_rows,
+    occurrences,
     sum_by,
 )
 from overpick._results.checks import InputError
@@ -23,6 +24,12 @@ from overpick._results.metrics import divide
 # The standard error alone allows for groups whose sizes cost up to this factor in information.
 _USUAL_UNEVENNESS = 2
 _NO_WEIGHT = 1e-30  # of the largest; dividing by less could overflow
+
+
+class FoundDates(NamedTuple):
+    """Dates that came with a table, where nobody said that its rows depend on each other."""
+
+    dates: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +45,12 @@ class Design:
     strata: NDArray[Any] | None = None
     weights: Floats | None = None
     folds: NDArray[Any] | None = None
+    runs: NDArray[Any] | None = None
+    time: Indices | None = None  # the rank of each row's date
+    is_serial: bool | None = None  # whether rows depend on each other in time; None if unknown
 
     @classmethod
-    def checked(cls, n_rows: int, **parts: Any) -> Self:
+    def checked(cls, n_rows: int, time: Any = None, **parts: Any) -> Self:
         """Validate the users' arguments."""
         given = {
             name: as_column(name, values, n_rows).copy()
@@ -49,7 +59,16 @@ class Design:
         }
         if "weights" in given:
             given["weights"] = _checked_weights(given["weights"])
-        design = cls(n_rows, **given)
+        if "runs" in given and "examples" not in given:
+            given["examples"] = _positions_in_runs(given["runs"])
+        is_serial = None
+        if isinstance(time, bool | np.bool_):
+            is_serial = bool(time)
+        elif isinstance(time, FoundDates):
+            given["time"] = _date_ranks(as_column("time", time.dates, n_rows))
+        elif time is not None:
+            given["time"], is_serial = _date_ranks(as_column("time", time, n_rows)), True
+        design = cls(n_rows, **given, is_serial=is_serial)
         if design.groups is not None and design.has_repeats:
             design._check_repeats_share_a_group()
         return design
@@ -61,6 +80,28 @@ class Design:
     @cached_property
     def unit_codes(self) -> Indices:
         return self.example_codes if self.groups is None else codes_of(self.groups)
+
+    @cached_property
+    def period_codes(self) -> Indices:
+        """Each row's date, numbered in order without holes."""
+        assert self.time is not None
+        return np.unique(self.time, return_inverse=True)[1]
+
+    @cached_property
+    def unit_period_codes(self) -> Indices:
+        return codes_of(self.period_codes * self.n_units + self.unit_codes)
+
+    @property
+    def dates_per_unit(self) -> float:
+        return 1 if self.time is None else int(self.unit_period_codes.max() + 1) / self.n_units
+
+    @property
+    def has_repeats_over_time(self) -> bool:
+        """Whether an example has rows at several dates, as a store's daily forecasts have."""
+        if self.time is None:
+            return False
+        codes = self.example_codes
+        return bool((self.time != self.time[first_rows(codes)][codes]).any())
 
     @cached_property
     def n_examples(self) -> int:
@@ -138,8 +179,10 @@ class Design:
 
     def take(self, rows: Indices) -> Self:
         """Return the design of these rows."""
-        parts = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        given = {name: part[rows] for name, part in parts.items() if part is not None}
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        given: dict[str, Any] = {
+            name: part[rows] for name, part in parts.items() if isinstance(part, np.ndarray)
+        }
         return replace(self, n_rows=len(rows), **given)
 
     def per_example(self) -> Self:
@@ -152,8 +195,7 @@ class Design:
 
     def per_unit(self, contributions: Floats) -> Floats:
         """Turn rows' contributions into units', whose squares add up to the score's variance."""
-        if self.strata is not None:
-            contributions = self._within_strata(contributions)
+        contributions = self.within_strata(contributions)
         if self.n_units < self.n_rows:
             contributions = sum_by(self.unit_codes, contributions)
         # A unit pulls the score towards itself, which hides part of its distance from the truth.
@@ -169,7 +211,10 @@ class Design:
         pairs = np.unique(codes * self.n_units + self.unit_codes)
         return codes, np.bincount(pairs // self.n_units)
 
-    def _within_strata(self, contributions: Floats) -> Floats:
+    def within_strata(self, contributions: Floats) -> Floats:
+        """Take off the part that lies between strata, whose shares were fixed."""
+        if self.strata is None:
+            return contributions
         codes, n_units = self._stratum_codes_and_units
         # A stratum of one unit shows no spread of its own, so it keeps its distance from the rest.
         has_spread = n_units > 1
@@ -186,6 +231,28 @@ class Design:
                 f"Example {self.examples.item(strayed.argmax())!r} is in two groups. Rows that "
                 "share an id are repeats of one example: give different examples different ids."
             )
+
+
+def _positions_in_runs(runs: NDArray[Any]) -> Indices:
+    """Without ids, runs of one length are taken to hold the same examples in the same order."""
+    codes = codes_of(runs)
+    if np.ptp(np.bincount(codes)):
+        raise InputError(
+            "The runs differ in length. Say which example each row is, with examples=."
+        )
+    return occurrences(codes)
+
+
+def _date_ranks(dates: NDArray[Any]) -> Indices:
+    try:
+        if isinstance(dates[0], str):  # in any other spelling, text would sort wrongly
+            dates = np.array(dates.tolist(), "datetime64")
+        return np.unique(dates, return_inverse=True)[1]
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"time must be True, False, or a date or number for each row; write dates as in "
+            f"2024-12-31. {error}"
+        ) from error
 
 
 def _kish(sizes: NDArray[Any]) -> float:

@@ -27,6 +27,7 @@ class Observations:
     truth: Floats
     metric: Metric
     design: Design
+    run_sd: Floats | None = None  # what training runs add to each score's standard error
 
     @classmethod
     def stored(
@@ -132,17 +133,20 @@ class Observations:
 
     def take(self, candidates: Indices) -> Self:
         """Return the observations of these candidates."""
+        run_sd = None if self.run_sd is None else self.run_sd[candidates]
         if isinstance(self.cells, BitTable):
-            return replace(self, cells=self.cells.take(candidates))
-        return self.with_cells(self.cells[:, candidates])
+            return replace(self, cells=self.cells.take(candidates), run_sd=run_sd)
+        return replace(self.with_cells(self.cells[:, candidates]), run_sd=run_sd)
 
     def take_rows(self, rows: Indices) -> Self:
         """Return the observations on these rows."""
         cells = self.columns()[rows]
-        return self.stored(cells, self.truth[rows], self.metric, self.design.take(rows))
+        return replace(self, truth=self.truth[rows], design=self.design.take(rows)).with_cells(
+            cells
+        )
 
     def with_cells(self, cells: Floats) -> Self:
-        return self.stored(cells, self.truth, self.metric, self.design)
+        return replace(self.stored(cells, self.truth, self.metric, self.design), run_sd=self.run_sd)
 
     def with_gaps_filled(self, *, success: bool) -> Self:
         """Count every gap as a success, or as a failure."""
@@ -171,7 +175,8 @@ class Observations:
         A missing repeat may hide a failure like any gap, so unless `over_gaps` it keeps the rows.
         """
         design = self.design
-        if not design.averages_repeats or self.metric.evaluate is not mean:
+        is_mean = self.metric.evaluate is mean
+        if not (design.averages_repeats and is_mean) or design.has_repeats_over_time:
             return self
         counts = self._repeats_present()
         is_partial = (counts > 0) & (counts < np.bincount(design.example_codes)[:, np.newaxis])
@@ -179,7 +184,9 @@ class Observations:
             return self
         totals = sum_by(design.example_codes, np.nan_to_num(self.columns()))
         means = totals / np.where(counts, counts, np.nan)
-        return self.stored(means, np.zeros(len(means)), self.metric, design.per_example())
+        return replace(self, truth=np.zeros(len(means)), design=design.per_example()).with_cells(
+            means
+        )
 
     def _repeats_present(self) -> Floats:
         """Examples x candidates counts of results."""

@@ -22,6 +22,9 @@ def encode(
 ) -> tuple[Floats, Floats, Metric]:
     """Return the cells, the truth as numbers, and the metric that scores them."""
     encoder, scoring = _METRICS[one_of("metric", metric, _METRICS)]
+    if encoder is _rankings and grid.cells.shape[2:] == (2,):  # as predict_proba gives them
+        positive = _labels(y_true).index(_two_labels(y_true, positive_label)[1])
+        grid = replace(grid, cells=grid.cells[:, :, positive])
     if grid.cells.ndim == 3 and encoder not in (_log_losses, _brier_losses):
         raise InputError(f"{metric} takes one prediction per example and candidate, not several.")
     if encoder is _brier_losses and grid.cells.shape[2:] > (2,):

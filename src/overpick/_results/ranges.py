@@ -10,6 +10,7 @@ from overpick._results.checks import InputError
 
 _LARGEST_SCORE = 1e140  # its square, summed over a table, is still a float
 _SMALLEST_RATE = 1e-4  # scores that all lie below this are on a scale of their own
+_USUAL_TOPS = (5.0, 10.0, 100.0)  # of marks and percentages
 
 
 def flags_of(grid: Grid) -> NDArray[Any]:
@@ -58,5 +59,8 @@ def _usual(least: float, greatest: float, greater_is_better: bool) -> tuple[floa
     # Small losses are rarely rates, unless they stop at exactly 1 or are all 0.
     if greatest in (0, 1) or (greater_is_better and _SMALLEST_RATE <= greatest < 1):
         return 0.0, 1.0
-    # Marks out of 5, 10 or 100 can fall to 0. Larger scores need be nowhere near it.
+    top = next((top for top in _USUAL_TOPS if top / 2 < greatest <= top), None)
+    if greater_is_better and top is not None:
+        return 0.0, top
+    # Marks can fall to 0. Larger scores need be nowhere near it.
     return (-np.inf if greater_is_better and greatest > 100 else 0.0), np.inf

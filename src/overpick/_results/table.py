@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from overpick._results.arrays import Floats, Grid, as_column, as_grid, distinct_names, first_rows
 from overpick._results.bits import BitTable
 from overpick._results.checks import InputError, one_of, real_number, true_or_false
-from overpick._results.design import Design
+from overpick._results.design import Design, FoundDates
 from overpick._results.display import Displayable, as_plain
+from overpick._results.frames import aligned, index_of, split_frame
 from overpick._results.metrics import ACCURACY, Metric, mean
 from overpick._results.observations import Observations, packed
 from overpick._results.predictions import encode
 from overpick._results.ranges import flags_of, scores_of
+from overpick._results.runs import with_run_noise
 
 
 class Options(TypedDict, total=False):
@@ -29,6 +31,8 @@ class Options(TypedDict, total=False):
     strata: ArrayLike | None
     weights: ArrayLike | None
     folds: ArrayLike | None
+    runs: ArrayLike | None
+    time: ArrayLike | FoundDates | bool | None
     missing: Literal["wrong", "drop"] | None
 
 
@@ -52,6 +56,11 @@ class Results(Displayable):
         How much each row counts in a score.
     folds
         A fold per row. A score is then the mean over folds of the metric in each.
+    runs
+        The training run, such as a seed, that each row comes from. Runs add their own noise.
+    time
+        A date per row, True if the rows are in time order, or False if their order means nothing.
+        By default dependence in time is allowed for where it shows.
     missing
         "wrong" counts gaps as failures; "drop" averages the repeats that are there, and removes
         the examples that still have a gap. By default gaps stay, missing repeats among them, and
@@ -70,19 +79,20 @@ class Results(Displayable):
     _noise_factor: float = 1.0
     _is_negated: bool = False
     _legend: str | None = None
+    _contents: frozenset[str] = frozenset()  # a digest of each example, where files hold them
 
     @classmethod
     def from_correct(cls, table: Any, **options: Unpack[Options]) -> Self:
         """From a table in which 1 is right and 0 is wrong."""
-        grid = as_grid(table, options.get("names"))
-        return replace(cls._build(grid, flags_of(grid), ACCURACY, options), _legend="1 = correct")
+        grid, parts = _parsed(table, options)
+        return replace(cls._build(grid, flags_of(grid), ACCURACY, parts), _legend="1 = correct")
 
     @classmethod
     def from_errors(cls, table: Any, **options: Unpack[Options]) -> Self:
         """From a table in which 1 is wrong and 0 is right. Scores are still accuracies."""
-        grid = as_grid(table, options.get("names"))
+        grid, parts = _parsed(table, options)
         errors = flags_of(grid)
-        results = cls._build(grid, packed(errors) or 1 - errors, ACCURACY, options)
+        results = cls._build(grid, packed(errors) or 1 - errors, ACCURACY, parts)
         return replace(results, _legend="1 = wrong")
 
     @classmethod
@@ -100,11 +110,11 @@ class Results(Displayable):
         `bounds` are the least and greatest value that a cell could take, and may be infinite.
         By default scores within 0 to 1 are taken to have those bounds. `metric` names the score.
         """
-        grid = as_grid(table, options.get("names"))
+        grid, parts = _parsed(table, options)
         greater_is_better = true_or_false("greater_is_better", greater_is_better)
         values, bounds = scores_of(grid, bounds, greater_is_better)
         name = ("score" if greater_is_better else "loss") if metric is None else str(metric)
-        return cls._build(grid, values, Metric(name, greater_is_better, bounds), options)
+        return cls._build(grid, values, Metric(name, greater_is_better, bounds), parts)
 
     @classmethod
     def from_predictions(
@@ -128,10 +138,10 @@ class Results(Displayable):
         Regression: squared_error, root_squared_error, absolute_error, r2; or accuracy, for which
         a miss of `tolerance` or more is an error.
         """
-        grid = as_grid(table, options.get("names"), max_dimensions=3)
-        y_true = as_column("y_true", y_true, len(grid.cells))
+        grid, parts = _parsed(table, options, y_true=y_true)
+        y_true = as_column("y_true", parts.pop("y_true"), len(grid.cells))
         cells, truth, scoring = encode(grid, y_true, metric, tolerance, positive_label)
-        return cls._build(grid, cells, scoring, options, truth)
+        return cls._build(grid, cells, scoring, parts, truth)
 
     @classmethod
     def from_bits(cls, errors: BitTable, names: Iterable[Any] | None = None) -> Self:
@@ -145,12 +155,10 @@ class Results(Displayable):
         grid: Grid,
         cells: BitTable | NDArray[Any],
         metric: Metric,
-        options: Options,
+        parts: dict[str, Any],
         truth: Floats | None = None,
     ) -> Self:
-        parts = {name: part for name, part in options.items() if name not in ("names", "missing")}
-        for name in options:
-            one_of("An option's name", name, Options.__annotations__)
+        missing, notes = parts.pop("missing", None), parts.pop("notes")
         design = Design.checked(len(grid.cells), **parts)
         truth = np.zeros(design.n_rows) if truth is None else truth
         observations = Observations.stored(cells, truth, metric, design)
@@ -158,13 +166,13 @@ class Results(Displayable):
             observations = observations.take_rows(np.flatnonzero(design.weights))
         if not observations.completeness.any():
             raise InputError("The table holds no result: every cell is missing.")
-        missing = options.get("missing")
+        observations = with_run_noise(observations)
         if missing is not None and one_of("missing", missing, ("wrong", "drop")) == "wrong":
             observations = observations.with_gaps_filled(success=False)
         observations = observations.with_repeats_averaged(over_gaps=missing == "drop")
         if missing == "drop":
             observations = observations.with_gaps_dropped()
-        return cls(tuple(grid.labels), observations)
+        return cls(tuple(grid.labels), observations, tuple(notes))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -220,16 +228,17 @@ class Results(Displayable):
     def has_independent_examples(self) -> bool:
         """Whether the examples are free of groups, folds and other known dependence."""
         design = self._observations.design
-        return design.groups is None and design.folds is None and self._noise_factor == 1
+        is_plain = design.groups is None and design.folds is None and not design.is_serial
+        return is_plain and self._noise_factor == 1 and self._observations.run_sd is None
 
     def index(self, candidate: str | int, role: str = "candidate") -> int:
         """The position of a candidate given by name, or by position."""
         if isinstance(candidate, str) and candidate in self.names:
             return self.names.index(candidate)
-        if isinstance(candidate, Integral | float | tuple) and candidate in self._labels:
-            return self._labels.index(candidate)
         if isinstance(candidate, Integral) and 0 <= int(candidate) < self.n_candidates:
             return int(candidate)
+        if isinstance(candidate, Integral | float | tuple) and candidate in self._labels:
+            return self._labels.index(candidate)
         from difflib import get_close_matches
 
         near = get_close_matches(str(candidate), self.names, cutoff=0.5) or self.names[:3]
@@ -254,6 +263,10 @@ class Results(Displayable):
     def with_notes(self, *sentences: str) -> Self:
         """Return these results with more sentences on how they were read."""
         return replace(self, notes=(*self.notes, *sentences))
+
+    def with_contents(self, digests: Iterable[str]) -> Self:
+        """Return these results with a digest of each example, by which `fresh=` knows a rerun."""
+        return replace(self, _contents=frozenset(digests))
 
     def widened(self, factor: float) -> Self:
         """Return these results with `factor` times the noise, for rows that are not independent."""
@@ -299,6 +312,21 @@ class Results(Displayable):
     def __repr__(self) -> str:
         size = f"{self.n_candidates:,} candidates x {self.n_examples:,} examples"
         return f"<Results: {self.metric} of {size}>"
+
+
+def _parsed(table: Any, options: Options, **labels: Any) -> tuple[Grid, dict[str, Any]]:
+    """The candidates' cells, and the other arguments in the order of their rows."""
+    for name in options:
+        one_of("An option's name", name, Options.__annotations__)
+    given: dict[str, Any] = {**labels, **options}
+    names, index = given.pop("names", None), index_of(table)
+    parts = {name: aligned(name, values, index) for name, values in given.items()}
+    table, found, parts["notes"] = split_frame(table, parts)
+    if parts.get("examples") is None:
+        parts["examples"] = found.get("examples")
+    if parts.get("time") is None and "time" in found:
+        parts["time"] = FoundDates(found["time"])
+    return as_grid(table, names, max_dimensions=3 if labels else 2), parts
 
 
 def require_results(results: object, name: str = "results") -> Results:

@@ -44,7 +44,7 @@ class Choice:
     def stands_out(self) -> str:
         """What can be said of a lone contender, without contradicting another finding."""
         audit, gain = self.audit, self.audit.gain
-        is_gain_open = gain and gain.baseline not in audit.contenders and gain.interval[0] <= 0
+        is_gain_open = gain and gain.interval[0] <= 0 <= gain.interval[1]
         is_doubted = audit.at_most or audit.fresh_examples or audit.confidence_level < 0.9
         codes = (LITTLE_EVIDENCE, NO_SPREAD, WINNER_DEPENDS_ON_GAPS)
         if is_gain_open or is_doubted or audit.was_diagnosed(*codes):

@@ -1,5 +1,6 @@
 """An audit's findings as sentences: the one wording that every output shows."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -162,9 +163,15 @@ class Summary:
         gain = self.audit.gain
         if gain is None:
             return None
-        if gain.baseline == self.audit.winner:
-            return f"The pick is the baseline, {called(gain.baseline)}, so there is no gain."
-        return f"{self.gain_verdict(called(gain.baseline))}: {self.gain_figures}."
+        if math.isnan(gain.observed):
+            return f"{self.unfinished}, so its gain over {called(gain.baseline)} is unknown."
+        verdict = self.gain_verdict(called(gain.baseline), called(gain.candidate, "Candidate"))
+        return f"{verdict}: {self.gain_figures}."
+
+    @property
+    def unfinished(self) -> str:
+        assert self.audit.gain is not None
+        return f"{called(self.audit.gain.candidate, 'Candidate')} has too few results"
 
     @property
     def gain_figures(self) -> str:
@@ -176,17 +183,19 @@ class Summary:
         interval = f"{self.level} interval {scale.span(gain.interval, '+')}"
         return f"{seen} seen, {limit}{expected} expected ({interval}{sense})"
 
-    def gain_verdict(self, baseline: str) -> str:
+    def gain_verdict(self, baseline: str, challenger: str = "The best challenger") -> str:
         assert self.audit.gain is not None
         low, high = self.audit.gain.interval
+        subject = "It" if self.audit.gain.candidate == self.audit.winner else challenger
         if high < 0:
-            return f"It is worse than {baseline}"
+            return f"{subject} is worse than {baseline}"
         if low <= 0 and self.audit.gain.observed <= 0:
-            return f"It shows no gain over {baseline}"
+            return f"{subject} shows no gain over {baseline}"
+        whose = "Its" if subject == "It" else f"{subject}'s"
         if low <= 0:
-            return f"Its gain over {baseline} could be luck"
+            return f"{whose} gain over {baseline} could be luck"
         real = "is unconfirmed until fresh examples show it" if self.audit.at_most else "is real"
-        return f"Its gain over {baseline} {real}"
+        return f"{whose} gain over {baseline} {real}"
 
     @property
     def choice(self) -> Choice:
@@ -269,7 +278,11 @@ class Summary:
         """Why a required score or gain with this interval is not shown."""
         if self.audit.at_most:
             return "scores climb with the candidates' order. Add --fresh or --fixed-candidates."
-        return f"the {self.level} interval is {interval[0]:.4g} to {interval[1]:.4g}."
+        gain = self.audit.gain
+        if gain and math.isnan(gain.observed):
+            return f"{self.unfinished}. Finish its run."
+        whose = f" of {called(gain.candidate)}" if gain else ""
+        return f"the {self.level} interval{whose} is {interval[0]:.4g} to {interval[1]:.4g}."
 
     @property
     def assumption(self) -> str:

@@ -3,6 +3,7 @@
 Titles hold no names, so that they fit above a chart whatever the candidates are called.
 """
 
+import math
 from typing import NamedTuple
 
 from overpick._render.audit.prospects import Prospects
@@ -34,8 +35,8 @@ def estimate(summary: Summary) -> str:
 def gain(summary: Summary) -> str | Absent:
     if summary.audit.gain is None:
         return Absent("No baseline was named (--baseline), so no gain was measured.")
-    if summary.audit.gain.baseline == summary.audit.winner:
-        return Absent("The pick is the baseline, so there is no gain.")
+    if math.isnan(summary.audit.gain.observed):
+        return Absent("The challenger has too few results, so its gain is unknown.")
     return summary.gain_verdict("the baseline")
 
 
