@@ -1,6 +1,7 @@
 """What shows only in a fresh process: imports, the cache, other targets, workers and signals."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -105,6 +106,40 @@ def test_a_kernel_is_compiled_again_when_a_file_beside_it_changes(python, tmp_pa
     assert python(script, PYTHONPATH=folder).stdout == "1\n"
     (folder / "constants.py").write_text("VALUE = 22")
     assert python(script, PYTHONPATH=folder).stdout == "22\n"
+
+
+def zero_the_machine_code(data):
+    """The file is still a valid pickle."""
+    start = re.search(rb"\x7fELF|\xcf\xfa\xed\xfe|\.text", data).end()
+    return data[:start] + bytes(200) + data[start + 200 :]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [
+        ("*.nbi", lambda data: data[:40]),
+        ("*.nbc", lambda data: b"garbage"),
+        ("*.nbc", zero_the_machine_code),
+    ],
+)
+def test_a_damaged_cache_mends_itself(python, tmp_path, pattern, damage):
+    write_kernel(tmp_path, 1)
+    script = "from compiled import value; print(value(), len(value.stats.cache_hits))"
+    python(script, NUMBA_CACHE_DIR=tmp_path / "cache")
+    (path,) = (tmp_path / "cache").rglob(pattern)
+    path.write_bytes(damage(path.read_bytes()))
+    outputs = [python(script, NUMBA_CACHE_DIR=tmp_path / "cache").stdout for _ in range(2)]
+    assert outputs == ["1 0\n", "1 1\n"]
+
+
+def test_a_kernel_runs_though_its_cache_can_be_neither_read_nor_replaced(python, tmp_path):
+    write_kernel(tmp_path, 1)
+    script = "import compiled; print(compiled.value())"
+    python(script, NUMBA_CACHE_DIR=tmp_path / "cache")
+    (index,) = (tmp_path / "cache").rglob("*.nbi")
+    index.unlink()
+    index.mkdir()
+    assert python(script, NUMBA_CACHE_DIR=tmp_path / "cache").stdout == "1\n"
 
 
 @POSIX

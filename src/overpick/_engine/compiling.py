@@ -9,6 +9,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,14 +26,14 @@ def kernel(function: Function, **options: Any) -> Function:
     The cache lies beside the source or, if that is read-only, in the user's cache folder. With
     neither, each process compiles for itself.
     """
+    from overpick._engine.kernel_cache import KernelCache
+
     # Numba watches only the function's own file, and names its cache after the function.
     function.__qualname__ += _digest(Path(function.__code__.co_filename).parent)
-    compile_with = _numba().njit
-    options = _OPTIONS | options
-    try:
-        return cast(Function, compile_with(cache=True, **options)(function))
-    except RuntimeError:
-        return cast(Function, compile_with(**options)(function))
+    compiled = _numba().njit(**_OPTIONS | options)(function)
+    with suppress(RuntimeError, OSError):  # nowhere to write
+        compiled._cache = KernelCache(function)  # where cache=True puts Numba's own
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:
@@ -79,4 +80,5 @@ def _numba() -> Any:
 
 @cache
 def _announce() -> None:
-    print(_NOTICE, file=sys.stderr)
+    with suppress(AttributeError, OSError, ValueError):  # standard error is absent or closed
+        sys.stderr.write(f"{_NOTICE}\n")
