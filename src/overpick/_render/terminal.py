@@ -39,7 +39,7 @@ def shortened(text: str, width: int = _WIDEST_CELL) -> str:
 def paragraph(text: str, indent: str = "") -> str:
     """Return safe text; wrapped for a terminal, and on one line for a pipe, so grep finds it."""
     text = printable(text)
-    if not sys.stdout.isatty():
+    if not (sys.stdout and sys.stdout.isatty()):
         return indent + text
     return textwrap.fill(
         text,
