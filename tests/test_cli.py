@@ -48,6 +48,15 @@ def test_one_file_gives_one_answer(cli, write):
         ("--require-score 80", 2),
         ("--require-score high", 2),
         ("--require-score nan", 2),
+        ("--require-score=", 2),
+        ("--require-score", 2),
+        ("--require-score --json", 2),
+        ("--require-score=-inf", 2),
+        ("--require-score 99% --require-score 0", 2),
+        ("--require-score --help", 2),
+        ("--require-score 99% --baseline -h", 2),
+        ("--baseline --version --require-gain 0", 2),
+        ("--require-score 80% --fresh=", 2),
         ("--baseline nobody", 2),
         ("--no-such-flag", 2),
     ],
@@ -56,6 +65,31 @@ def test_exit_status(cli, write, flags, status):
     outcome = cli("audit", write("r.csv", [0.5, 0.9]), *flags.split())
     assert outcome.status == status
     assert bool(outcome.err) == bool(status)
+
+
+def test_a_bug_is_neither_a_pass_nor_a_failed_check(cli, write, monkeypatch):
+    monkeypatch.setattr("overpick._audit.entry.audit", lambda *_, **__: 1 / 0)
+    outcome = cli("audit", write("r.csv", [0.5, 0.9]), "--require-score", 0)
+    assert (outcome.status, "ZeroDivisionError" in outcome.err) == (70, True)
+
+
+def test_a_usage_error_passes_no_escapes(cli):
+    outcome = cli("audit", "r.csv", "--missing", "\x1b[2J")
+    assert (outcome.status, "\x1b" in outcome.err) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "audit --splits 100 --confidence-level",
+        "overfitting --splits 100 --confidence-level",
+        "bound --delta",
+    ],
+)
+def test_a_probability_may_be_a_percentage(cli, write, line):
+    arguments = [*line.split()[:1], write("r.csv", [0.5, 0.9]), "--seed", 1, *line.split()[1:]]
+    outcome = cli(*arguments, "60%")
+    assert (outcome.status, outcome) == (0, cli(*arguments, 0.6))
 
 
 def test_a_climb_needs_fresh_examples_or_a_statement(cli, write):
@@ -96,9 +130,9 @@ def test_swe_bench(cli, shared):
 
 
 @pytest.mark.parametrize("command", _COMMANDS)
-def test_every_command_has_help_and_json(cli, command):
+def test_every_command_has_help_json_and_jobs(cli, command):
     outcome = cli(command, "--help")
-    assert (outcome.status, "--json" in outcome.out) == (0, True)
+    assert (outcome.status, "--json" in outcome.out, "--jobs" in outcome.out) == (0, True, True)
 
 
 @pytest.mark.parametrize(

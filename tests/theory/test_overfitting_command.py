@@ -32,7 +32,7 @@ def test_a_small_table_gets_a_fraction_and_the_ladder(cli, chain):
 
 def test_json_holds_what_python_gives(cli, leaderboard):
     path, results = leaderboard
-    flags = ["--n-train", 80, "--ties", "first", "--n-splits", 500, "--seed", 3, "--json"]
+    flags = ["--n-train", 80, "--ties", "first", "--splits", 500, "--seed", 3, "--json"]
     options = {"n_train": 80, "ties": "first", "n_splits": 500, "rng": 3}
     found = json.loads(cli("overfitting", path, "--uniform", "--selectable", *flags).out)
     assert found.pop("ladder") == bounds.ladder(results, selectable=True, **options).to_dict()

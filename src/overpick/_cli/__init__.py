@@ -1,10 +1,11 @@
 """The command line: arguments in, one call, one rendering out."""
 
-import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
+
+from overpick._cli.streams import guarded_streams
 
 # A command's module is imported only when it runs, which keeps `--help` quick.
 _COMMANDS = {
@@ -18,6 +19,7 @@ _COMMANDS = {
     "reproduce": "Draw the figures of the theory and check its conclusions.",
 }
 _BAD_INPUT = 2
+_INTERNAL_ERROR = 70  # EX_SOFTWARE; Python's own 1 would look like a failed check
 _INTERRUPTED = 130
 
 
@@ -28,6 +30,8 @@ def _app(chosen: str | None) -> App:
         "How good is it really? Start with `overpick demo`.",
         default_parameter=Parameter(negative=()),
         result_action="return_value",
+        print_error=False,
+        exit_on_error=False,
         suppress_keyboard_interrupt=False,
     )
     for order, (name, summary) in enumerate(_COMMANDS.items()):
@@ -39,23 +43,29 @@ def _app(chosen: str | None) -> App:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    with guarded_streams():
+        try:
+            return _run(sys.argv[1:] if arguments is None else arguments)
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            print("overpick: this is a bug in overpick. Please report it.", file=sys.stderr)
+            return _INTERNAL_ERROR
+
+
+def _run(arguments: Sequence[str]) -> int:
     from overpick._results.checks import InputError
 
-    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        status = _app(arguments[0] if arguments else None)(arguments, exit_on_error=False)
+        status = _app(arguments[0] if arguments else None)(arguments)
         sys.stdout.flush()
-    except CycloptsError:  # cyclopts has printed it
-        return _BAD_INPUT
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (InputError, OSError, MemoryError) as error:
+        # The parser obeys --help and --version anywhere, even in the place of a value.
+        if status is None and any(argument.startswith("--require") for argument in arguments):
+            raise InputError("The --require check did not run. Leave out -h, --help and --version.")
+    except (CycloptsError, InputError, OSError, MemoryError) as error:
         from overpick._render.terminal import print_error
 
         print_error(error)
         return _BAD_INPUT
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     return int(status or 0)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from overpick._cli.options import Amount, Html, Jobs, Json, Seed
+from overpick._cli.options import Amount, Html, Jobs, Json, Probability, Seed
+from overpick._cli.outputs import check_output, is_report
 from overpick._cli.reading import Reading
 from overpick._results.checks import InputError
 
@@ -25,7 +26,7 @@ def run(
     fixed_candidates: Annotated[bool, Parameter(show_default=False)] = False,
     require_score: Amount = None,
     require_gain: Amount = None,
-    confidence_level: Amount = 0.95,
+    confidence_level: Probability = 0.95,
     splits: Annotated[int | None, Parameter(validator=validators.Number(gte=10))] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -36,7 +37,7 @@ def run(
 ) -> int:
     """Say how much of the winner's score is luck, and what it will really score.
 
-    Exit status: 0, or 1 if a --require check fails, or 2 for bad input.
+    Exit status: 0, or 1 if a --require check fails, or 2 for bad input, or 70 for a bug.
 
     Parameters
     ----------
@@ -73,6 +74,7 @@ def run(
         raise InputError("--require-gain needs a candidate to compare with. Add --baseline NAME.")
     if json and markdown:
         raise InputError("--json and --markdown both take over the output. Give one of them.")
+    check_output("--html", html, is_report)
     reading = reading or Reading()
     found = audit(
         reading.read(*paths, n_jobs=jobs),
@@ -81,7 +83,7 @@ def run(
         fresh=reading.read(*fresh, n_jobs=jobs) if fresh else None,
         costs=_read_costs(costs) if costs else None,
         fixed_candidates=fixed_candidates,
-        confidence_level=0.95 if confidence_level is None else confidence_level,
+        confidence_level=confidence_level,
         n_splits=splits,
         rng=seed,
         n_jobs=jobs,

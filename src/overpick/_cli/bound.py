@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from overpick._cli.options import Amount, Jobs, Json, Seed
+from overpick._cli.options import Amount, Jobs, Json, Probability, Seed
 from overpick._cli.reading import Reading
 from overpick._results.checks import InputError
 
@@ -27,11 +27,11 @@ def run(
     vc_dimension: Annotated[int | None, Parameter(name="--vc")] = None,
     n_candidates: Annotated[int | None, Parameter(name="--candidates")] = None,
     divergence: Annotated[float | None, Parameter(name="--kl")] = None,
-    delta: float = 0.05,
+    delta: Probability = 0.05,
     gap: Amount = None,
     reading: _Reading | None = None,
     seed: Seed = 0,
-    n_jobs: Jobs = None,
+    jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """List bounds on the true error, tightest first.
@@ -57,7 +57,7 @@ def run(
         For PAC-Bayes: the divergence of the posterior from the prior, in nats. --errors is then
         the posterior's mean.
     delta
-        The chance that a bound may fail.
+        The chance that a bound may fail, such as 0.05 or 5%.
     gap
         Also find how many examples put each bound this close to the error rate, such as 0.05
         or 5%.
@@ -75,9 +75,9 @@ def run(
         if counts or {n_examples, vc_dimension, n_candidates, divergence} != {None}:
             raise InputError("Give either result files or counts such as --examples, not both.")
         results = replace(reading or _Reading(), errors=errors is not None).read(
-            *paths, n_jobs=n_jobs
+            *paths, n_jobs=jobs
         )
-        comparison = compare_table(results, delta=delta, gap=gap, rng=seed, n_jobs=n_jobs)
+        comparison = compare_table(results, delta=delta, gap=gap, rng=seed, n_jobs=jobs)
         notes = theory_notes(results)
     elif n_examples is None or len(counts) != 1 or reading:
         raise InputError(

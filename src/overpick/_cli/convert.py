@@ -1,18 +1,29 @@
 """`overpick convert`."""
 
+import io
 import sys
 from dataclasses import replace
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from cyclopts import Parameter
 
 from overpick._cli.options import Jobs, Json
+from overpick._cli.outputs import check_output, is_converted_table
 from overpick._cli.reading import Reading
+
+if TYPE_CHECKING:
+    from overpick._readers.conversion import Conversion
+
+# It takes the paths after it too, since they may be the rest of a wildcard.
+_OUTPUT = Parameter(
+    alias="-o", consume_multiple=1, allow_repeating=False, metavar="FILE", show_default=False
+)
 
 
 def run(
     *paths: Annotated[str, Parameter(allow_leading_hyphen=False)],
-    output: Annotated[str, Parameter(alias="-o", allow_leading_hyphen=True)] = "-",
+    output: Annotated[tuple[str, ...], _OUTPUT] = ("-",),
     reading: Reading | None = None,
     jobs: Jobs = None,
     json: Json = False,
@@ -27,7 +38,7 @@ def run(
     paths
         Tables, logs or folders of them; - is standard input.
     output
-        The CSV file to write; - is standard output.
+        The CSV file to write, which may replace only a converted table. Default: standard output.
     """
     from overpick._readers.conversion import convert
     from overpick._render.files import replacing
@@ -35,14 +46,33 @@ def run(
     from overpick._render.terminal import paragraph, show
     from overpick._results.checks import InputError
 
-    if output == "-" and json:
+    target, *following = output
+    if target == "-" and json:
         raise InputError("--json describes the table that was written: name its file with -o.")
-    conversion = convert(paths, output, replace(reading or Reading(), n_jobs=jobs))
+    conversion = convert((*paths, *following), target, replace(reading or Reading(), n_jobs=jobs))
     sentences = "\n".join(map(paragraph, conversion.sentences))
-    if output == "-":
-        conversion.write(sys.stdout.buffer)
+    if target == "-":
+        _write(conversion, sys.stdout.buffer)
         print(sentences, file=sys.stderr)
         return
-    with replacing(output) as stream:
-        conversion.write(stream)
+    check_output("-o", Path(target), is_converted_table)
+    if following and Path(target).is_file() and is_converted_table(Path(following[0])):
+        raise InputError(
+            f"{target} may be a file to read, like {following[0]} after it. To replace it, put "
+            "-o after the files to read."
+        )
+    with replacing(target) as stream:
+        _write(conversion, stream)
     show(to_json(conversion) if json else sentences)
+
+
+def _write(conversion: "Conversion", stream: BinaryIO) -> None:
+    """Keep names exact for a file or a pipe, and spell out their escapes for a terminal."""
+    from overpick._render.terminal import printable
+
+    if stream.isatty():
+        conversion.write(table := io.BytesIO())
+        stream.write("\n".join(map(printable, table.getvalue().decode().split("\n"))).encode())
+    else:
+        conversion.write(stream)
+    stream.flush()

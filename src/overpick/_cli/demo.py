@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from overpick._cli.options import Html, Json
+from overpick._cli.options import Html, Jobs, Json
+from overpick._cli.outputs import check_output, is_report
 
 _DATA = Path(__file__).parents[1] / "_demo"
 _INTRODUCTION = (
@@ -11,7 +12,9 @@ _INTRODUCTION = (
 )
 
 
-def run(*, save: Path | None = None, html: Html = None, json: Json = False) -> None:
+def run(
+    *, save: Path | None = None, html: Html = None, jobs: Jobs = None, json: Json = False
+) -> None:
     """Audit a real scikit-learn search, then check the answer on held-out examples.
 
     Parameters
@@ -26,9 +29,12 @@ def run(*, save: Path | None = None, html: Html = None, json: Json = False) -> N
     from overpick._render.plain import to_json
     from overpick._render.terminal import paragraph, show
 
+    table = (_DATA / "search.csv").read_bytes()
+    check_output("--save", save, lambda path: path.read_bytes() == table)
+    check_output("--html", html, is_report)
     search = read(_DATA / "search.csv")
-    found = audit(search, rng=0)
-    held_out = audit(search, fresh=read(_DATA / "held_out.csv"), rng=0)
+    found = audit(search, rng=0, n_jobs=jobs)
+    held_out = audit(search, fresh=read(_DATA / "held_out.csv"), rng=0, n_jobs=jobs)
     check = Summary(found).check(held_out)
     if html is not None:
         from overpick._render.audit.report import report_page
@@ -36,7 +42,7 @@ def run(*, save: Path | None = None, html: Html = None, json: Json = False) -> N
         report_page(found, html, introduction=_INTRODUCTION, check=check)
     if save is not None:
         with replacing(save) as stream:
-            stream.write((_DATA / "search.csv").read_bytes())
+            stream.write(table)
     if json:
         show(to_json(found.to_dict() | {"held_out_score": held_out.estimate}))
     else:

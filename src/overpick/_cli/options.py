@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -22,23 +24,17 @@ Jobs = Annotated[
 
 def _amount(_: type, tokens: Sequence[Token]) -> float:
     text = tokens[0].value.strip()
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        raise ValueError("Give a number such as 0.02, or a percentage such as 2%.") from None
-
-
-def _spares_other_files(_: type, path: Path | None) -> None:
-    # In `--html *.csv` the first table would become the report.
-    if path is not None and path.is_file() and path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"{path} exists and is no web page. Give a name such as report.html.")
+    with suppress(ValueError):
+        amount = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        if math.isfinite(amount):
+            return amount
+    raise ValueError("Give a number such as 0.02, or a percentage such as 2%.")
 
 
 Html = Annotated[
     Path | None,
-    Parameter(
-        help="Also write a report with charts to this file: one page that works offline.",
-        validator=_spares_other_files,
-    ),
+    Parameter(help="Also write a report with charts to this file: one page that works offline."),
 ]
-Amount = Annotated[float | None, Parameter(converter=_amount, allow_leading_hyphen=True)]
+_AMOUNT = Parameter(converter=_amount, allow_leading_hyphen=True)
+Amount = Annotated[float | None, _AMOUNT]
+Probability = Annotated[float, _AMOUNT]

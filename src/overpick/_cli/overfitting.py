@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from overpick._cli.options import Jobs, Json, Seed
+from overpick._cli.options import Amount, Jobs, Json, Seed
 from overpick._cli.reading import Reading
 from overpick._results.checks import InputError
 
@@ -23,14 +23,14 @@ def run(
     ties: Literal["pessimistic", "optimistic", "first", "random"] = "pessimistic",
     uniform: _Switch = False,
     method: Literal["auto", "exact", "sample"] = "auto",
-    n_splits: _Count = None,
+    splits: _Count = None,
     selectable: _Switch = False,
-    confidence_level: Annotated[float | None, Parameter(show_default=False)] = None,
+    confidence_level: Amount = None,
     prefixes: _Switch = False,
     no_bounds: _Switch = False,
     backend: Literal["auto", "numpy", "numba"] = "auto",
     seed: Seed = 0,
-    n_jobs: Jobs = None,
+    jobs: Jobs = None,
     reading: Reading | None = None,
     json: Json = False,
 ) -> None:
@@ -59,12 +59,12 @@ def run(
     method
         "exact" counts all splits, if the table has the structure for it; "sample" draws some;
         "auto" is exact when that is quick.
-    n_splits
+    splits
         How many splits to draw. Default: 10,000.
     selectable
         Also count only the candidates that some split picks, as Vorontsov 2009 does.
     confidence_level
-        Also give the gap that each bound guarantees with this confidence, such as 0.95.
+        Also give the gap that each bound guarantees with this confidence, such as 0.95 or 95%.
     prefixes
         Also give the sampled probability among the first 1, 2, 3, ... candidates.
     no_bounds
@@ -82,9 +82,9 @@ def run(
 
     if no_bounds and (selectable or confidence_level is not None):
         raise InputError("--selectable and --confidence-level add to the bounds: drop --no-bounds.")
-    gaps, results = _epsilons(epsilon), (reading or Reading()).read(*paths, n_jobs=n_jobs)
-    options: dict[str, Any] = {"n_train": n_train, "ties": ties, "n_splits": n_splits, "rng": seed}
-    options |= {"epsilon": gaps, "backend": backend, "n_jobs": n_jobs}
+    gaps, results = _epsilons(epsilon), (reading or Reading()).read(*paths, n_jobs=jobs)
+    options: dict[str, Any] = {"n_train": n_train, "ties": ties, "n_splits": splits, "rng": seed}
+    options |= {"epsilon": gaps, "backend": backend, "n_jobs": jobs}
     if no_bounds:
         steps, found = None, overfitting(results, uniform=uniform, method=method, **options)
     else:

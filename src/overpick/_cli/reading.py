@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from overpick._readers.options import ReadOptions
+from overpick._results.checks import InputError
 
 if TYPE_CHECKING:
     from overpick._results.table import Results
@@ -22,4 +23,6 @@ class Reading(ReadOptions):
     def read(self, *paths: str | os.PathLike[str], n_jobs: int | None = None) -> "Results":
         from overpick._readers.read import read_table, results_of
 
+        if "" in paths:  # it would stand for the current folder
+            raise InputError("A path is empty. Check the shell variable that should hold it.")
         return results_of(read_table(paths, replace(self, n_jobs=n_jobs)), self)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from cyclopts import Parameter
 
 from overpick._cli.options import Jobs, Json, Seed
+from overpick._cli.outputs import check_output, is_figure
 
 
 class _Experiment(NamedTuple):
@@ -29,7 +30,7 @@ def run(
     out: Path = Path("overpick-figures"),
     file_type: Annotated[Literal["png", "svg"], Parameter(name="--format")] = "png",
     seed: Seed = 0,
-    n_jobs: Jobs = None,
+    jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Draw the figures of the theory and check its conclusions.
@@ -57,16 +58,20 @@ def run(
     from overpick._results.checks import one_of
 
     names = [one_of("An experiment", name, _EXPERIMENTS) for name in experiments or _EXPERIMENTS]
-    conclusions, files = [], []
-    with thread_limit(n_jobs):
+    conclusions = []
+    figures: dict[str, Any] = {}
+    with thread_limit(jobs):
         out.mkdir(parents=True, exist_ok=True)
         for experiment in map(_EXPERIMENTS.__getitem__, dict.fromkeys(names)):
             result = _load(experiment.compute)(seed)
             conclusions += result.conclusions
-            for stem, figure in _load(experiment.draw)(result).items():
-                files += [out / f"{stem}.{file_type}", out / f"{stem}.csv"]
-                save(figure, files[-2])
-                save_data(figure, files[-1])
+            figures |= _load(experiment.draw)(result)
+        files = [out / f"{stem}.{suffix}" for stem in figures for suffix in (file_type, "csv")]
+        for path in files:
+            check_output("--out", path, is_figure)
+        for stem, figure in figures.items():
+            save_data(figure, out / f"{stem}.csv")  # first: it marks the picture as ours
+            save(figure, out / f"{stem}.{file_type}")
     if json:
         show(to_json({"conclusions": conclusions, "files": files}))
     else:

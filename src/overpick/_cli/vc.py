@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from overpick._cli.options import Json
+from overpick._cli.options import Jobs, Json
 from overpick._cli.reading import Reading
 from overpick._results.checks import InputError
 
@@ -38,6 +38,7 @@ def run(
     ] = (),
     points: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     time_limit: float = 10,
+    jobs: Jobs = None,
     reading: Reading | None = None,
     json: Json = False,
 ) -> None:
@@ -73,11 +74,13 @@ def run(
     from overpick._render.terminal import show
 
     if paths and not sizes and {kind, n_features, n_stumps, margin, radius, points} == {None}:
+        from overpick._engine.threads import thread_limit
         from overpick._render.theory_notes import theory_notes
         from overpick._theory.vc.measured import measure
 
-        results = (reading or Reading()).read(*paths)
-        measured = measure(results, time_limit=time_limit)
+        results = (reading or Reading()).read(*paths, n_jobs=jobs)
+        with thread_limit(jobs):
+            measured = measure(results, time_limit=time_limit)
         show(to_json(measured) if json else measured_text(measured, results, theory_notes(results)))
         return
     if paths or reading or kind is None:
