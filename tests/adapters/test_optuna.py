@@ -121,6 +121,7 @@ def test_sealed_examples_steer_neither_sampler_nor_pruner_nor_stopping():
         ({}, {"y_true": y}),  # alone, record would seal by class
         ({"sealed_share": 0.4}, {"strata": y}),
         ({"groups": np.arange(N) // 4}, {}),
+        ({"time": True}, {}),
     ],
 )
 @pytest.mark.parametrize("asks_first", [True, False])
@@ -170,6 +171,7 @@ def test_a_learner_that_sees_the_rows_of_an_unsealed_study_makes_it_adaptive():
     [
         (y[1:], {}, "the same n_examples"),
         (y, {"groups": np.arange(N) // 4}, "the same groups"),
+        (y, {"time": True}, "the same time"),
         (y, {"sealed_share": 0.5}, "cannot be moved"),
     ],
 )
@@ -278,6 +280,17 @@ def test_losses_and_cross_validation():
     plain, crossed = result(), result(n_folds=5)
     assert not plain.results.greater_is_better
     assert np.ptp(crossed.interval) > 1.3 * np.ptp(plain.interval)
+
+
+def test_in_time_order_the_latest_examples_are_sealed_and_dependence_widens_the_interval():
+    noise = np.random.default_rng(0).normal(size=809)
+    drifting = np.convolve(noise, np.ones(10), "valid")
+
+    def found(time):
+        return audit_study(run(lambda trial: record(trial, drifting, time=time), 2), rng=0)
+
+    assert found(True).estimate == pytest.approx(drifting[600:].mean())
+    assert np.ptp(found(True).interval) > 2 * np.ptp(found(False).interval)
 
 
 def test_the_first_of_several_objectives_is_audited():

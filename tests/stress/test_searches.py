@@ -91,8 +91,8 @@ ARGUMENTS = {
     simplifying: "complexity metric confidence_level",
     refitting: "estimator X y epsilon n_train n_splits tolerance params rng backend",
     recording: "trial outcomes y_true metric step sealed_share n_folds groups strata weights "
-    "tolerance positive_label",
-    unsealing: "trial n_examples sealed_share groups strata",
+    "time tolerance positive_label",
+    unsealing: "trial n_examples sealed_share groups strata time",
     auditing: f"study winner {AUDIT}",
     stopping: "patience min_gain",
 }

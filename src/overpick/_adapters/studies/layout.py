@@ -22,7 +22,9 @@ Rows = NDArray[np.bool_]
 class Layout:
     """How outcomes become results."""
 
-    settings: dict[str, Any]  # n_examples, maximize, n_folds, metric, tolerance, positive_label
+    settings: dict[
+        str, Any
+    ]  # n_examples, maximize, n_folds, time, metric, tolerance, positive_label
     columns: dict[str, NDArray[Any]]  # y_true, groups, strata and weights, where given
     sealed: Rows
     sealed_share: float = 0.0
@@ -66,8 +68,12 @@ class Layout:
             classes = codes_of(self.columns["y_true"])
             strata = classes if classes.max() < len(classes) * share else None
         sealed = np.zeros_like(self.sealed)
-        sealed[seal(len(sealed), share, groups=groups, strata=strata).sealed] = True
         units = np.arange(len(sealed)) if groups is None else groups
+        if self.settings.get("time"):
+            # Scattered examples would each have a neighbour, much like them, in the search.
+            sealed = np.isin(units, units[round(len(units) * (1 - share)) :])
+        else:
+            sealed[seal(len(sealed), share, groups=groups, strata=strata).sealed] = True
         if min(len(np.unique(units[side])) for side in (sealed, ~sealed)) < 2:
             raise InputError(
                 f"Sealing {share:.0%} leaves one side with a single example or group, which shows "
@@ -82,7 +88,7 @@ class Layout:
                 f"This study began with sealed_share={other.sealed_share}, and a seal cannot be "
                 f"moved. For {share}, start a new study."
             )
-        if name := self._difference(other, ["n_examples", "groups"]):
+        if name := self._difference(other, ["n_examples", "groups", "time"]):
             raise InputError(
                 f"{name} is not what the study's seal was made for. Give unsealed_rows and record "
                 f"the same {name} in every trial."
@@ -111,6 +117,7 @@ class Layout:
         """Score these rows of an examples x trials table of outcomes."""
         settings = self.settings
         options: dict[str, Any] = {name: column[rows] for name, column in self.columns.items()}
+        options["time"] = settings.get("time")
         if "y_true" in options:
             options |= {name: settings[name] for name in ("metric", "tolerance", "positive_label")}
             if options["y_true"].dtype.kind == "O":

@@ -9,7 +9,7 @@ from overpick._adapters.studies.layout import Layout
 from overpick._adapters.studies.seals import SEALED_SHARE, checked_share, reserve
 from overpick._adapters.studies.storage import LAYOUT, kept_by
 from overpick._results.arrays import Indices
-from overpick._results.checks import InputError, whole_number
+from overpick._results.checks import InputError, true_or_false, whole_number
 
 _MOST_EXAMPLES = 10**8
 
@@ -21,6 +21,7 @@ def unsealed_rows(
     sealed_share: float | None = None,
     groups: ArrayLike | None = None,
     strata: ArrayLike | None = None,
+    time: bool | None = None,
 ) -> Indices:
     """Give the positions of the examples that the search may see, as for early stopping.
 
@@ -38,7 +39,7 @@ def unsealed_rows(
         How many outcomes `record` is given.
     sealed_share
         By default what the study has sealed already, or else a quarter.
-    groups
+    groups, time
         The same as `record` is given.
     strata
         A label per example, such as its class, of which each gives its share to the seal.
@@ -57,7 +58,8 @@ def unsealed_rows(
     if not isinstance(trial, BaseTrial | Study):
         raise InputError(f"trial must be the objective's Optuna trial or a study, not {trial!r}.")
     n_examples = whole_number("n_examples", n_examples, 2, _MOST_EXAMPLES)
-    own = Layout.unsealed(n_examples, {}, {"groups": groups, "strata": strata})
+    settings = {"time": None if time is None else true_or_false("time", time)}
+    own = Layout.unsealed(n_examples, settings, {"groups": groups, "strata": strata})
     share = checked_share(sealed_share)
     if isinstance(trial, Trial | Study):
         layout = reserve(trial if isinstance(trial, Study) else trial.study, own, share)

@@ -1,6 +1,6 @@
 """The user attributes in which overpick keeps a study's results, and their format's version.
 
-Version 1 has no "version" key. Version 2 adds `n_earlier` to a trial's entry, `LAYOUT` and `SEAL`.
+Version 1 has no "version" key. Version 2 adds `LAYOUT`, `SEAL`, `n_earlier` and `time`.
 Keys that a reader does not know are ignored, so only a change of meaning needs a new version.
 """
 

@@ -15,7 +15,7 @@ from overpick._adapters.studies.packing import pack
 from overpick._adapters.studies.seals import checked_share, settle
 from overpick._adapters.studies.storage import LAYOUT, TRIED, keep, kept_by
 from overpick._results.arrays import Grid, as_grid, is_gap
-from overpick._results.checks import InputError, real_number, whole_number
+from overpick._results.checks import InputError, real_number, true_or_false, whole_number
 
 
 def record(
@@ -30,6 +30,7 @@ def record(
     groups: ArrayLike | None = None,
     strata: ArrayLike | None = None,
     weights: ArrayLike | None = None,
+    time: bool | None = None,
     tolerance: float | None = None,
     positive_label: Any = None,
 ) -> float:
@@ -59,6 +60,9 @@ def record(
         If outcomes are cross-validated, the number of folds. It widens the interval.
     groups, strata, weights
         A value per example, as in `Results`. Groups are sealed whole.
+    time
+        True if the examples are in time order: the latest are sealed, and the interval allows for
+        dependence. False if their order means nothing. By default it is allowed for where it shows.
 
     Returns
     -------
@@ -93,6 +97,7 @@ def record(
     settings = {
         "maximize": study is None or study.directions[0] == StudyDirection.MAXIMIZE,
         "n_folds": None if n_folds is None else whole_number("n_folds", n_folds, 2),
+        "time": None if time is None else true_or_false("time", time),
         "metric": "accuracy" if metric is None else metric,
         "tolerance": None if tolerance is None else real_number("tolerance", tolerance),
         "positive_label": np.asarray(positive_label).tolist(),
