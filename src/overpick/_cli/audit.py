@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from overpick._cli.options import Amount, Html, Jobs, Json, Probability, Seed
+from overpick._cli.options import Amount, Html, Jobs, Json, Probability, Seed, on_scale
 from overpick._cli.outputs import check_output, is_report
 from overpick._cli.reading import Reading
 from overpick._results.checks import InputError
@@ -45,7 +45,7 @@ def run(
         A table with a row per example and a column per candidate, or evaluation logs: files,
         folders, or - for standard input.
     baseline
-        The candidate to measure the gain from.
+        The candidate to measure the gain from. The gain is that of the best other candidate.
     winner
         Audit this candidate, picked on other grounds, in place of the best.
     fresh
@@ -57,6 +57,7 @@ def run(
         State that no candidate was built from these results, even if scores climb in order.
     require_score
         Exit with 1 unless the worse end of the score's interval clears this, as in 0.8 or 80%.
+        With --baseline, the score is that of the best other candidate.
     require_gain
         Exit with 1 unless the lower end of the gain over --baseline is above this, as in 0 or 2%.
     confidence_level
@@ -88,7 +89,8 @@ def run(
         rng=seed,
         n_jobs=jobs,
     )
-    failures = _failed_checks(found, require_score, require_gain)
+    required = (on_scale(amount, found.results) for amount in (require_score, require_gain))
+    failures = _failed_checks(found, *required)
     if html is not None:
         found.to_html(html)
     show(to_json(found) if json else found.to_markdown() if markdown else str(found))

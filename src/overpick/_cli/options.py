@@ -4,9 +4,14 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, Token, validators
+
+from overpick._results.checks import InputError
+
+if TYPE_CHECKING:
+    from overpick._results.table import Results
 
 Json = Annotated[bool, Parameter(help="Print JSON instead of sentences.", show_default=False)]
 Seed = Annotated[
@@ -22,10 +27,28 @@ Jobs = Annotated[
 ]
 
 
+class _Percentage(float):
+    """A share that was written with a percent sign."""
+
+
+def on_scale(amount: float | None, results: "Results | None") -> float | None:
+    """An amount in the units of these scores: where they are out of 100, 80% is 80."""
+    if not isinstance(amount, _Percentage) or results is None or amount == 0:
+        return amount
+    if results._observations.metric.bounds == (0, 100):
+        return round(100 * amount, 12)
+    if (abs(results.scores) > 1).any():
+        raise InputError(
+            f"These scores are not shares, so {amount * 100:g}% has no clear meaning. Give the "
+            "figure in their own units, without the percent sign."
+        )
+    return amount
+
+
 def _amount(_: type, tokens: Sequence[Token]) -> float:
     text = tokens[0].value.strip()
     with suppress(ValueError):
-        amount = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        amount = _Percentage(float(text[:-1]) / 100) if text.endswith("%") else float(text)
         if math.isfinite(amount):
             return amount
     raise ValueError("Give a number such as 0.02, or a percentage such as 2%.")

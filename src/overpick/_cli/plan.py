@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from overpick._cli.options import Amount, Jobs, Json, Seed
+from overpick._cli.options import Amount, Jobs, Json, Seed, on_scale
 from overpick._cli.reading import Reading
 
 
@@ -62,8 +62,8 @@ def run(
     found = plan(
         results,
         n_examples=examples,
-        target_luck=luck,
-        target_cost=cost,
+        target_luck=on_scale(luck, results),
+        target_cost=on_scale(cost, results),
         n_candidates=candidates,
         score=accuracy,
         sd=sd,

@@ -91,7 +91,7 @@ def _finding(found: Overfitting, is_curve: bool) -> Iterator[str]:
     if found.n_splits and (n_hits := round(found.probability * found.n_splits)) < _FEW_HITS:
         yield (
             f"With {counted(n_hits, 'split')} overfitting, this figure and any factor from it are "
-            "rough. Try a smaller --epsilon, or more --n-splits."
+            "rough. Try a smaller --epsilon, or more --splits."
         )
     elif isinstance(found.shatter_coefficient_best, float):
         yield (

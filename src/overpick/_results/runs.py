@@ -20,7 +20,7 @@ def with_run_noise(observations: Observations) -> Observations:
     design = observations.design
     if design.runs is not None:
         runs = codes_of(design.runs)
-    elif design.averages_repeats:
+    elif design.averages_repeats and not design.has_repeats_over_time:
         runs = occurrences(design.example_codes)
     else:
         return observations
