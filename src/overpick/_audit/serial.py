@@ -76,16 +76,34 @@ def _shows(rows: Floats, design: Design) -> bool:
         ratios = divide((series**2).sum(axis=0), (rows**2).sum(axis=0))
         if chdtrc(len(series) - 1, ratios.max() * len(series)) < _FALSE_ALARMS:
             return True
-    least = _UNDATED_AUTOCORRELATION if design.time is None else 0
-    for column in series[:_MOST_TESTED].T:
-        ranks = midranks(column) - len(column) / 2
-        products = ranks[1:] * ranks[:-1]
-        # Self-normalised, so that two rare events side by side prove nothing.
-        z = divide(products.sum(), float(np.linalg.norm(products)))
-        is_alike = ndtr(-z) < _FALSE_ALARMS and products.sum() > least * (ranks @ ranks)
-        if is_alike and np.count_nonzero(np.diff(ranks)) >= _FEWEST_CHANGES:
-            return True
-    return False
+    tested = series[:_MOST_TESTED].T
+    is_enough = _is_autocorrelated if design.time is not None else _looks_like_a_back_test
+    return any(map(is_enough, tested))
+
+
+def _lag_one(column: Floats) -> tuple[float, float]:
+    """The lag-1 rank autocorrelation, and its z."""
+    ranks = midranks(column) - len(column) / 2
+    products = ranks[1:] * ranks[:-1]
+    # Self-normalised, so that two rare events side by side prove nothing.
+    correlation, z = divide(products.sum(), np.array([ranks @ ranks, np.linalg.norm(products)]))
+    return float(correlation), float(z)
+
+
+def _is_autocorrelated(column: Floats) -> bool:
+    return bool(ndtr(-_lag_one(column)[1]) < _FALSE_ALARMS)
+
+
+def _looks_like_a_back_test(column: Floats) -> bool:
+    """Strong dependence throughout: not one outage, nor a table that was laid out in blocks."""
+    return (
+        _lag_one(column)[0] > _UNDATED_AUTOCORRELATION
+        and _is_autocorrelated(column)
+        and np.count_nonzero(np.diff(column)) >= _FEWEST_CHANGES
+        and all(
+            _lag_one(half)[0] > _UNDATED_AUTOCORRELATION / 2 for half in np.array_split(column, 2)
+        )
+    )
 
 
 def _is_sorted(observations: Observations, candidates: Indices) -> bool:
