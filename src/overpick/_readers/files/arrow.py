@@ -29,6 +29,8 @@ def column_of(name: str, chunks: Any, decimal: str | None = None) -> Column:
         if array.null_count:
             return Column(name, np.where(_bits(array, 0), values, np.float64("nan")))
         return Column(name, values if values.itemsize == 1 else compact(values))
+    if pa.types.is_temporal(array.type):
+        return _temporal(name, array)
     if not pa.types.is_dictionary(array.type):
         return Column.of(name, array.to_pylist())
     words = array.dictionary.to_pylist()
@@ -39,6 +41,15 @@ def column_of(name: str, chunks: Any, decimal: str | None = None) -> Column:
         codes[_bits(array, 0) == 0] = len(words)
         words.append("")
     return Column(name, codes, words, decimal)
+
+
+def _temporal(name: str, array: Any) -> Column:
+    """Spell dates and durations with NumPy, which holds those that Python's types cannot."""
+    encoded = array.dictionary_encode(null_encoding="encode")
+    distinct = encoded.dictionary.to_numpy(zero_copy_only=False)
+    texts = np.datetime_as_string(distinct, "auto") if distinct.dtype.kind == "M" else distinct
+    words = ["" if text in ("NaT", "None") else text for text in map(str, texts)]
+    return Column(name, _values(encoded.indices), words)
 
 
 def _values(array: Any) -> NDArray[Any]:
