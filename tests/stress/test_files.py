@@ -61,9 +61,11 @@ ODD_NAMES = [
     "metric",
 ]
 ODD_NAMES += ["seed", "task", "total", "oracle", "a", "example (higher is better)", "(weight)"]
+ODD_NAMES += ["date", "question", "epoch", "(run)", "(time)", "example (lower is better) v2"]
 OPTIONS = [{}] * 8 + [{"errors": True}, {"lower_is_better": True}, {"missing": "drop"}]
 OPTIONS += [{name: "a"} for name in ("label", "group", "weights", "example_column", "metric")]
 OPTIONS += [{"candidates_in": "rows"}, {"ignore": "*"}, {"label": "a", "metric": "roc_auc"}]
+OPTIONS += [{"runs": "a"}, {"runs": "seed"}, {"time": "a"}, {"time": "id"}, {"no_time": True}]
 
 randoms = st.integers(0).map(random.Random)
 

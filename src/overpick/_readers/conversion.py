@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from overpick._readers.files.source import sources
+from overpick._readers.files.source import parsed, sources
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import counted
 from overpick._readers.read import read_table, results_of
@@ -58,6 +58,7 @@ def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conver
             "positive-label": options.positive_label,
         }
     again = " ".join(f"--{flag} {value}" for flag, value in flags.items() if value is not None)
+    again = (again + " --no-time" * options.no_time).strip()
     return Conversion(
         output=output,
         n_candidates=results.n_candidates,
@@ -66,7 +67,7 @@ def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conver
         greater_is_better=results.greater_is_better,
         names=results.names,
         scores=tuple(results.scores.tolist()),
-        notes=(*results.notes, *[f"Read it with {again} to get the same scores."] * bool(again)),
+        notes=(*results.notes, *[f"Read it with {again} to get the same results."] * bool(again)),
         _table=replace(table, names=results.names),
     )
 
@@ -75,7 +76,7 @@ def _check_output(paths: tuple[str, ...], output: str) -> None:
     target = Path(output)
     if target.suffix.lower() in (".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".npy", ".npz"):
         raise InputError(f"overpick convert writes CSV. Name the output {target.stem}.csv.")
-    on_disk = tuple(path for path in paths if Path(path).is_file() or Path(path).is_dir())
+    on_disk = tuple(path for path in paths if (at := parsed(path)[0]).is_file() or at.is_dir())
     if target.is_file() and any(target.samefile(file.path) for file in sources(on_disk, None)):
         raise InputError(f"{output} is among the files to read. Write to a file elsewhere.")
 

@@ -29,6 +29,7 @@ _TOOLS = ("lm-evaluation-harness", "Inspect", "promptfoo", "SWE-bench")
 _APPLIES: dict[str, Sequence[str]] = {
     **dict.fromkeys(("label", "ignore", "candidates_in", "sheet"), ("table",)),
     **dict.fromkeys(("candidate_column", "example_column"), ("table",)),
+    "runs": ("table", "arrays"),
     **dict.fromkeys(("task", "tasks_as_candidates"), ("lm-evaluation-harness", "Inspect")),
     "filter": ("lm-evaluation-harness", "table"),
     "scorer": ("Inspect", "table"),
@@ -127,9 +128,9 @@ def _identify_json(source: Source) -> Found:
     if lm_eval_files.is_summary(content):
         return Found(source, "summary")
     if inspect_ai.is_log(content):
-        return Found(source, "Inspect", inspect_ai.log_of(content, source.name))
+        return Found(source, "Inspect", inspect_ai.log_of(content, source))
     if promptfoo.is_log(content):
-        return Found(source, "promptfoo", promptfoo.log_of(content, source.name))
+        return Found(source, "promptfoo", promptfoo.log_of(content, source))
     if swe_bench.is_log(content):
         return Found(source, "SWE-bench", swe_bench.log_of(content, source))
     if (records := documents.records_in(source, content)) is not None:
@@ -189,4 +190,4 @@ def _read_tables(files: Sequence[Found], options: ReadOptions) -> Table:
         if tables and table.examples == tables[-1].examples:  # hold the ids once, not once a file
             table = replace(table, examples=tables[-1].examples)
         tables.append(table)
-    return joined(tables, names, [file.source.name for file in files])
+    return joined(tables, names, [file.source for file in files])

@@ -8,46 +8,117 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._readers import limits
+from overpick._readers.files.source import Named, Source
+from overpick._readers.naming import Placement, placed
 from overpick._readers.options import Role
 from overpick._readers.phrases import counted, quoted, told_apart
+from overpick._readers.repeats import Entries, Rows, pivot
 from overpick._readers.sheet import numbered
-from overpick._readers.table import Table, coverage, gaps, pivot, repeated_predictions
+from overpick._readers.table import Table, coverage, gaps
+from overpick._results.arrays import Indices
 from overpick._results.checks import InputError
 
+_OPTIONAL = ("runs", "dates")  # a file may lack these
 
-def joined(tables: Sequence[Table], short_names: Sequence[str], files: Sequence[str]) -> Table:
+
+def joined(tables: Sequence[Table], short_names: Sequence[str], sources: Sequence[Source]) -> Table:
     """Put the candidates of several files side by side, matching examples by id."""
     if len(tables) == 1:
-        return tables[0]
+        return _renamed(tables[0], sources[0].named)
+    files = [source.name for source in sources]
     _check_alike(tables, files)
     note = f"Joined {len(tables):,} files by example id."
     if not (has_ids := all(table.examples is not None for table in tables)):
         note = f"Matched the rows of {len(tables):,} files by position, for want of an id column."
         tables = _by_position(tables, files)
-    tables = [_without_repeats(table, file) for table, file in zip(tables, files, strict=True)]
     examples, rows = _rows(tables)
-    names, columns = _columns(tables, short_names, rows)
-    shape, parts = (len(examples), len(names)), [table.values for table in tables]
-    n_results = sum(part.size for part in parts)
-    limits.check_fill(files[0], shape[0] * shape[1], n_results)
-    is_full = n_results == shape[0] * shape[1]
-    dtype = np.result_type(*{part.dtype for part in parts})
-    values = np.empty(shape, dtype, "F") if is_full else gaps(shape, dtype)
-    lost = np.zeros(shape) if any(table.lost is not None for table in tables) else None
-    for part, its_rows, its_columns in zip(tables, rows, columns, strict=True):
-        place = np.ix_(its_rows, np.array(its_columns))
-        values[place] = part.values
-        if lost is not None and part.lost is not None:
-            lost[place] = part.lost
+    seeds = _seeds(tables)
+    owners = [number for number, table in enumerate(tables) for _ in table.names]
+    covered = [
+        its if seed is None else its + len(examples) * seed
+        for its, seed in zip(rows, seeds, strict=True)
+    ]
+    placement = placed(
+        [name for table in tables for name in table.names],
+        [sources[owner].named for owner in owners],
+        [covered[owner] for owner in owners],
+    )
+    names = told_apart(
+        [placement.names[column] for column in placement.firsts],
+        [short_names[owners[column]] for column in placement.firsts],
+    )
+    laid_out = _laid_out(files[0], tables, rows, seeds, placement, (len(examples), len(names)))
+    facts: dict[Role, NDArray[Any]] = {
+        role: fact[laid_out.examples]
+        for role in tables[0].facts
+        if role != "runs" and (fact := _fact(role, tables, files, rows, examples)) is not None
+    }
+    has_runs = bool(laid_out.runs.any())
     table = Table(
-        values=values,
-        lost=lost,
+        values=laid_out.values,
         names=names,
-        examples=examples if has_ids else None,
-        facts={role: _fact(role, tables, files, rows, examples) for role in tables[0].facts},
+        examples=np.array(examples, object)[laid_out.examples].tolist()
+        if has_ids or has_runs
+        else None,
+        facts={**facts, "runs": laid_out.runs} if has_runs else facts,
+        contents={digest for part in tables for digest in part.contents},
         kind=tables[0].kind if len({table.kind for table in tables}) == 1 else "scores",
     )
-    return table.noting(note, *(note for part in tables for note in part.notes), *coverage(table))
+    notes = (note for part in tables for note in part.notes)
+    return table.noting(note, *notes, *coverage(table, laid_out.examples))
+
+
+def _renamed(table: Table, named: Named | None) -> Table:
+    if named is None:
+        return table
+    n_columns, rows = len(table.names), np.zeros(1, np.intp)
+    return replace(table, names=placed(table.names, [named] * n_columns, [rows] * n_columns).names)
+
+
+def _laid_out(
+    place: str,
+    tables: Sequence[Table],
+    rows: Sequence[Indices],
+    seeds: Sequence[Indices | None],
+    placement: Placement,
+    shape: tuple[int, int],
+) -> Rows:
+    starts = np.cumsum([len(table.names) for table in tables])[:-1]
+    columns, runs = (np.split(np.array(x), starts) for x in (placement.candidates, placement.runs))
+    has_runs = any(placement.runs) or any(seed is not None for seed in seeds)
+    if not has_runs and all(np.bincount(its_rows).max() == 1 for its_rows in rows):
+        # Whole blocks take a small part of the time and memory of single entries.
+        n_results = sum(table.values.size for table in tables)
+        limits.check_fill(place, shape[0] * shape[1], n_results)
+        dtype = np.result_type(*{table.values.dtype for table in tables})
+        is_full = n_results == shape[0] * shape[1]
+        values = np.empty(shape, dtype, "F") if is_full else gaps(shape, dtype)
+        for table, its_rows, its_columns in zip(tables, rows, columns, strict=True):
+            values[np.ix_(its_rows, its_columns)] = table.values
+        return Rows(values, np.arange(shape[0]), np.zeros(shape[0], np.intp))
+    n_files = max(placement.runs) + 1
+    parts = [
+        np.broadcast_arrays(
+            table.values,
+            its_rows[:, np.newaxis],
+            its_columns,
+            its_runs if seed is None else its_runs + n_files * seed[:, np.newaxis],
+        )
+        for table, its_rows, its_columns, its_runs, seed in zip(
+            tables, rows, columns, runs, seeds, strict=True
+        )
+    ]
+    entries = Entries(*(np.concatenate(arrays, axis=None) for arrays in zip(*parts, strict=True)))
+    entries = entries if has_runs else entries._replace(runs=None)
+    return pivot(place, entries, shape[1], are_predictions="label" in tables[0].facts)
+
+
+def _seeds(tables: Sequence[Table]) -> list[Indices | None]:
+    """Number the runs that the files name, alike in all of them."""
+    labels = [table.facts.get("runs", np.empty(0)) for table in tables]
+    codes = numbered(np.concatenate(labels).tolist())[0].astype(np.intp)
+    parts = np.split(codes, np.cumsum([len(part) for part in labels])[:-1])
+    return [part if len(part) else None for part in parts]
 
 
 def _rows(tables: Sequence[Table]) -> tuple[list[str], list[NDArray[np.intp]]]:
@@ -71,7 +142,7 @@ def _check_alike(tables: Sequence[Table], files: Sequence[str]) -> None:
                 f"Of {files[0]} and {file}, one holds losses and the other scores. Pass files of "
                 "one kind, or choose a column that both have with --metric."
             )
-        for role in table.facts.keys() ^ tables[0].facts.keys():
+        for role in (table.facts.keys() ^ tables[0].facts.keys()).difference(_OPTIONAL):
             raise InputError(
                 f"Only one of {files[0]} and {file} has a {role} column. Add it to the other, or "
                 "leave it out with --ignore."
@@ -90,58 +161,24 @@ def _by_position(tables: Sequence[Table], files: Sequence[str]) -> list[Table]:
     return [replace(table, examples=positions) for table in tables]
 
 
-def _without_repeats(table: Table, file: str) -> Table:
-    codes, index = numbered(table.examples or ())
-    if len(index) == len(codes):
-        return table
-    if "label" in table.facts:
-        raise repeated_predictions(file)
-    n_columns = len(table.names)
-    rows, columns = (
-        np.repeat(codes.astype(np.intp), n_columns),
-        np.tile(np.arange(n_columns), len(codes)),
-    )
-    values, lost = pivot(file, rows, columns, table.values.ravel(), (len(index), n_columns))
-    first = np.unique(codes, return_index=True)[1]
-    facts = {role: fact[first] for role, fact in table.facts.items()}
-    return replace(table, values=values, lost=lost, examples=index, facts=facts)
-
-
-def _columns(
-    tables: Sequence[Table], files: Sequence[str], rows: Sequence[NDArray[np.intp]]
-) -> tuple[list[str], list[list[int]]]:
-    """Give each candidate a column, which it keeps if another file has its other examples."""
-    names: list[str] = []
-    origins: list[str] = []
-    latest: dict[str, tuple[int, NDArray[np.intp]]] = {}
-    columns: list[list[int]] = []
-    for table, file, covered in zip(tables, files, rows, strict=True):
-        columns.append([])
-        for name in table.names:
-            column, before = latest.get(name, (0, covered))
-            if before is not covered and not np.isin(covered, before).any():
-                latest[name] = column, np.concatenate([before, covered])
-            else:
-                latest[name] = len(names), covered
-                names.append(name)
-                origins.append(file)
-            columns[-1].append(latest[name][0])
-    return told_apart(names, origins), columns
-
-
 def _fact(
     role: Role,
     tables: Sequence[Table],
     files: Sequence[str],
     rows: Sequence[NDArray[np.intp]],
     examples: Sequence[str],
-) -> NDArray[Any]:
+) -> NDArray[Any] | None:
+    """Return each example's fact; None for dates that the files do not share, as of evaluation."""
+    if any(role not in table.facts for table in tables):
+        return None
     parts = [table.facts[role] for table in tables]
     fact = np.empty(len(examples), np.result_type(*parts))
     for part, its_rows in zip(parts[::-1], rows[::-1], strict=True):
         fact[its_rows] = part
     for part, its_rows, file in zip(parts, rows, files, strict=True):
         if (differs := fact[its_rows] != part).any():
+            if role == "dates":
+                return None
             raise InputError(
                 f"{file}: example {quoted(examples[its_rows[differs.argmax()]])} has another "
                 f"{role} than in an earlier file. Check that the files hold the same examples."

@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from overpick._results.checks import InputError, one_of
 
-Role = Literal["group", "strata", "weights", "label"]
+# "dates" are a time that was found and not declared, so they alone have no option.
+Role = Literal["group", "strata", "weights", "label", "runs", "time", "dates"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,13 @@ class ReadOptions:
         Column that names fixed shares of the examples, such as classes.
     weights
         Column of example weights.
+    runs
+        Column that names the training run of each row. Default: a column called seed.
+    time
+        Column of dates or steps, where neighbouring examples depend on each other.
+        Default: a column of dates, if the dependence shows.
+    no_time
+        The examples' order and dates mean nothing.
     ignore
         Column to leave out; * matches any text. Repeat the flag for more.
     candidates_in
@@ -80,6 +88,9 @@ class ReadOptions:
     group: str | None = None
     strata: str | None = None
     weights: str | None = None
+    runs: str | None = None
+    time: str | None = None
+    no_time: bool = False
     ignore: tuple[str, ...] = ()
     candidates_in: Literal["columns", "rows"] | None = None
     candidate_column: tuple[str, ...] = ()
@@ -110,6 +121,8 @@ class ReadOptions:
                 one_of(name, getattr(self, name), choices)
         if self.errors + self.lower_is_better + self.higher_is_better > 1:
             raise InputError("Give only one of --errors, --lower-is-better and --higher-is-better.")
+        if self.time is not None and self.no_time:
+            raise InputError("Give only one of --time and --no-time.")
         if self.label is not None and self.states_direction:
             raise InputError(
                 "With --label the metric says which direction is better: leave out --errors, "
@@ -125,19 +138,19 @@ class ReadOptions:
     @property
     def roles(self) -> dict[Role, str]:
         """The columns that options name, by the part that each plays."""
-        asked = {role: getattr(self, role) for role in get_args(Role)}
+        asked = {role: getattr(self, role, None) for role in get_args(Role)}
         return {role: name for role, name in asked.items() if name is not None}
 
     @property
     def named_columns(self) -> list[str]:
         """The columns whose cells are names, to be kept as they are spelled."""
-        named = (self.group, self.strata, *self.candidate_column, *self.example_column)
+        named = (self.group, self.strata, self.runs, *self.candidate_column, *self.example_column)
         return [name for name in named if name is not None]
 
 
 _TEXTS = (
     *("label", "metric", "positive_label", "group", "strata", "weights", "filter", "scorer"),
-    *("instances", "sheet", "encoding", "delimiter"),
+    *("instances", "sheet", "encoding", "delimiter", "runs", "time"),
 )
 _CHOICES = {
     "missing": ("wrong", "drop"),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
 from hashlib import blake2b
 
 from overpick._results.arrays import distinct_names
@@ -20,8 +21,11 @@ def abridged(id_: str) -> str:
     """Shorten an id that is a whole prompt, which would widen every cell of an array of ids."""
     if len(id_) <= _LONGEST_ID:
         return id_
-    digest = blake2b(id_.encode(errors="backslashreplace"), digest_size=8).hexdigest()
-    return f"{id_[: _LONGEST_ID - 20]}... {digest}"
+    return f"{id_[: _LONGEST_ID - 20]}... {digest(id_)}"
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="backslashreplace"), digest_size=8).hexdigest()
 
 
 def all_abridged(ids: Iterable[str]) -> list[str]:
@@ -53,11 +57,13 @@ def chosen(wanted: str, choices: Collection[str], flag: str, place: str) -> str:
 
 def told_apart(names: Sequence[str], *details: Sequence[str]) -> list[str]:
     """Make names distinct, by adding to equal names the first details in which they differ."""
-    names = list(names)
-    for detail in details:
-        variety = Counter(name for name, _ in set(zip(names, detail, strict=True)))
-        names = [
-            f"{name} ({text})" if variety[name] > 1 and text else name
-            for name, text in zip(names, detail, strict=True)
-        ]
-    return list(distinct_names(names))
+    return list(distinct_names(reduce(detailed, details, names)))
+
+
+def detailed(names: Sequence[str], details: Sequence[str]) -> Sequence[str]:
+    """Add its detail to each name whose namesakes have another."""
+    variety = Counter(name for name, _ in set(zip(names, details, strict=True)))
+    return [
+        f"{name} ({text})" if variety[name] > 1 and text else name
+        for name, text in zip(names, details, strict=True)
+    ]

@@ -11,20 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._readers import cells, vocabulary
-from overpick._readers.files.source import sources
+from overpick._readers.files.source import Source, parsed, sources
 from overpick._readers.formats import table_of
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import all_abridged
-from overpick._readers.repeats import with_lost_repeats
-from overpick._readers.sheet import is_binary
+from overpick._readers.phrases import all_abridged, listed, quoted
+from overpick._readers.sheet import numbered
 from overpick._readers.table import Table
 from overpick._readers.tables.roles import REPOSITORY
 from overpick._results.checks import InputError, one_of
+from overpick._results.design import FoundDates
 from overpick._results.notes import SamplingNote
 from overpick._results.table import Options, Results
 
 PathLike = str | os.PathLike[str]
 
+_DISTINCT_CONTENTS = 0.9
 _SWE_BENCH_ID = re.compile(r"([\w.-]+__[\w.-]+)-\d+|(unnamed \d+)")
 
 
@@ -38,14 +39,15 @@ def read(*paths: PathLike, **options: Any) -> Results:
     Parameters
     ----------
     *paths
-        Files or folders; "-" is standard input.
+        Files or folders; "-" is standard input. "NAME=PATH" names a candidate, and several paths
+        under one name are runs of it.
     **options
         The command line's reading flags, with underscores: `errors`, `lower_is_better`,
         `higher_is_better`, `missing`, `label`, `metric`, `tolerance`, `positive_label`, `group`,
-        `strata`, `weights`, `ignore`, `candidates_in`, `candidate_column`, `example_column`,
-        `task`, `tasks_as_candidates`, `filter`, `scorer`, `instances`, `trust_ids`, `sheet`,
-        `encoding`, `delimiter` and `decimal`. `overpick convert --help` explains each. `n_jobs`
-        caps the threads that parse a large CSV.
+        `strata`, `weights`, `runs`, `time`, `no_time`, `ignore`, `candidates_in`,
+        `candidate_column`, `example_column`, `task`, `tasks_as_candidates`, `filter`, `scorer`,
+        `instances`, `trust_ids`, `sheet`, `encoding`, `delimiter` and `decimal`.
+        `overpick convert --help` explains each. `n_jobs` caps the threads that parse a large CSV.
 
     Raises
     ------
@@ -75,11 +77,36 @@ def read_table(paths: tuple[PathLike, ...], options: ReadOptions) -> Table:
         found = sources(paths, options.encoding)
         if not found:
             raise InputError(f"{paths[0]} holds no tables or logs. Check the path.")
-        table = table_of(found, options)
+        table = _accounted_for(table_of(found, options), paths, found)
     except OSError as error:
         name = error.filename or paths[0]
         raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
-    return with_lost_repeats(_directed(_with_repositories(table, options), found[0].path, options))
+    table = _with_repositories(_with_numbered_runs(table, found[0].name), options)
+    return _directed(table, found[0].path, options)
+
+
+def _accounted_for(table: Table, paths: Sequence[PathLike], found: Sequence[Source]) -> Table:
+    """Let no path go without a word: it may be a run that crashed before it wrote anything."""
+    folders = {folder for source in found if source.in_folder for folder in source.path.parents}
+    empty = []
+    for path, named in map(parsed, paths):
+        if named and not any(f"{name} ".startswith(f"{named.name} ") for name in table.names):
+            raise InputError(
+                f"{path} holds no results for {quoted(named.name)}. Check the path, and that the "
+                "run finished with the same task and tool as the others."
+            )
+        if path.is_dir() and path not in folders:
+            empty.append(str(path))
+    return table.noting(f"Found no tables or logs in {listed(empty)}.") if empty else table
+
+
+def _with_numbered_runs(table: Table, place: str) -> Table:
+    """Count the runs from 0. A single one says nothing of how runs differ, and is dropped."""
+    facts = dict(table.facts)
+    runs, labels = numbered(facts.pop("runs", np.empty(0)).tolist())
+    if len(labels) > 1 and table.examples is None:
+        raise InputError(f"{place} has runs, but no example ids. Name them with --example-column.")
+    return replace(table, facts={**facts, "runs": runs} if len(labels) > 1 else facts)
 
 
 def _directed(table: Table, path: Path, options: ReadOptions) -> Table:
@@ -90,7 +117,7 @@ def _directed(table: Table, path: Path, options: ReadOptions) -> Table:
         return replace(table, kind="scores") if table.kind == "losses" else table
     if options.lower_is_better:
         return replace(table, kind="losses")
-    if (options.errors or table.kind == "losses") and is_binary(table.values):
+    if (options.errors or table.kind == "losses") and table.is_right_or_wrong:
         return replace(table, kind="errors")
     if options.errors:
         if ((table.values < 0) | (table.values > 1)).any():
@@ -138,18 +165,29 @@ def results_of(table: Table, options: ReadOptions) -> Results:
         groups=_ids(table.facts.get("group")),
         strata=_ids(table.facts.get("strata")),
         weights=table.facts.get("weights"),
+        runs=table.facts.get("runs"),
+        time=_time(table, options),
         missing=options.missing,
     )
     if "label" in table.facts:
         results = _scored(table, options, shared)
     elif table.kind == "errors":
         results = Results.from_errors(table.values, **shared)
-    elif table.kind != "losses" and is_binary(table.values):
+    elif table.kind != "losses" and table.is_right_or_wrong:
         results = Results.from_correct(table.values, **shared)
     else:
         metric = "pass rate" if table.kind == "pass rates" else None
         results = Results.from_scores(table.values, table.kind != "losses", metric=metric, **shared)
+    # Text that many examples share, such as "Describe the image", does not tell which they are.
+    if len(contents := set(table.contents)) >= _DISTINCT_CONTENTS * results.n_examples:
+        results = results.with_contents(contents)
     return results.with_notes(*table.notes)
+
+
+def _time(table: Table, options: ReadOptions) -> NDArray[Any] | FoundDates | bool | None:
+    if options.no_time:
+        return False
+    return FoundDates(table.facts["dates"]) if "dates" in table.facts else table.facts.get("time")
 
 
 def _scored(table: Table, options: ReadOptions, shared: Options) -> Results:

@@ -1,30 +1,84 @@
-"""Repeats that have no result. Averaging over them would hide what may be failures."""
+"""Single results laid out as a table, with a row for each example, run and repeat."""
 
-from dataclasses import replace
-from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from overpick._readers.table import Table
+from overpick._readers import limits
+from overpick._readers.table import gaps
+from overpick._results.arrays import Indices, codes_of, occurrences, sum_by
+from overpick._results.checks import InputError
 
-_MOST_ROWS = 50  # for one example
+
+class Entries(NamedTuple):
+    """For each result: the numbers of its example and candidate, and any code for its run."""
+
+    values: NDArray[Any]
+    examples: Indices
+    candidates: Indices
+    runs: Indices | None = None
+
+    def take(self, order: Indices) -> "Entries":
+        runs = None if self.runs is None else self.runs[order]
+        return Entries(self.values[order], self.examples[order], self.candidates[order], runs)
 
 
-def with_lost_repeats(table: Table) -> Table:
-    """Spread an example with lost repeats over rows that hold each mean, and its share of gaps."""
-    if table.lost is None or table.examples is None:
-        return table
-    shares = np.unique(table.lost).tolist()
-    n_rows = max(2, *(Fraction(one).limit_denominator(_MOST_ROWS).denominator for one in shares))
-    copies = np.where(table.lost.any(axis=1), n_rows, 1)
-    rows = np.repeat(np.arange(len(copies)), copies)
-    copy = np.arange(len(rows)) - (copies.cumsum() - copies)[rows]
-    # Rounding up errs towards more gaps, but one row must be left for the mean.
-    n_gaps = np.minimum(np.ceil(table.lost * n_rows - 1e-9), n_rows - 1)
-    return replace(
-        table,
-        values=np.where(copy[:, np.newaxis] < n_gaps[rows], np.nan, table.values[rows]),
-        examples=[table.examples[row] for row in rows.tolist()],
-        facts={role: fact[rows] for role, fact in table.facts.items()},
-        lost=None,
-    ).noting("Some repeats have no result. Scores leave them out, and they count as gaps.")
+class Rows(NamedTuple):
+    """A table in order of example, with each row's example and run."""
+
+    values: NDArray[Any]
+    examples: Indices
+    runs: Indices
+
+
+def pivot(place: str, entries: Entries, n_candidates: int, *, are_predictions: bool) -> Rows:
+    """Lay the entries out. Each candidate's runs count from 0, and its repeats keep their order."""
+    slots, n_runs = entries.examples, 1
+    if entries.runs is not None:
+        runs = _renumbered(entries.runs, entries.candidates)
+        n_runs = int(runs.max()) + 1
+        slots = slots * n_runs + runs
+    n_slots = int(slots.max()) + 1
+    limits.check_fill(place, n_slots * n_candidates, len(slots))
+    cells = slots * n_candidates + entries.candidates
+    counts = np.bincount(cells, minlength=n_slots * n_candidates).reshape(n_slots, -1)
+    depths = counts.max(axis=1)
+    slot_of_row, starts = np.repeat(np.arange(n_slots), depths), depths.cumsum() - depths
+    shape, dtype = (len(slot_of_row), n_candidates), entries.values.dtype
+    limits.check_fill(place, shape[0] * shape[1], len(slots))
+    rows = starts[slots]
+    if depths.max() > 1:
+        if are_predictions:
+            raise InputError(
+                f"{place} has several predictions by one candidate for one example. Keep one, name "
+                "the column of runs with --runs, or save whether each is right."
+            )
+        rows += occurrences(((counts > 0).cumsum() - 1)[cells])
+    values = np.empty(shape, dtype) if len(cells) == shape[0] * shape[1] else gaps(shape, dtype)
+    values[rows, entries.candidates] = entries.values
+    if ((counts > 0) & (counts < depths[:, np.newaxis])).any():
+        values = _padded(values, counts[slot_of_row], starts[slot_of_row])
+    return Rows(values, *np.divmod(slot_of_row, n_runs))
+
+
+def _renumbered(runs: Indices, candidates: Indices) -> Indices:
+    n_codes = int(runs.max()) + 1
+    pairs = candidates * n_codes + runs
+    distinct = np.unique(pairs)
+    firsts = distinct.searchsorted(distinct - distinct % n_codes)  # of each pair's candidate
+    positions = distinct.searchsorted(pairs)
+    numbers: Indices = positions - firsts[positions]
+    return numbers
+
+
+def _padded(values: NDArray[Any], counts: Indices, starts: Indices) -> NDArray[Any]:
+    """Fill the rows of repeats that only other candidates had, which are no gaps.
+
+    The candidate's mean keeps its score, and going round its own repeats its share of gaps.
+    """
+    is_scored, first, slots = ~np.isnan(values), starts[:, np.newaxis], codes_of(starts)
+    sums, n_scored = (sum_by(slots, part) for part in (np.nan_to_num(values), 1.0 * is_scored))
+    repeat = np.arange(len(values))[:, np.newaxis] - first
+    is_filled = np.take_along_axis(is_scored, first + repeat % np.maximum(counts, 1), axis=0)
+    return np.where(is_filled & ~is_scored, (sums / np.maximum(n_scored, 1))[slots], values)

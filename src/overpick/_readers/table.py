@@ -1,68 +1,52 @@
 """A table as it was understood."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._readers import limits
 from overpick._readers.options import Role
 from overpick._readers.phrases import quoted
-from overpick._readers.sheet import compact, is_binary
-from overpick._results.arrays import is_gap
+from overpick._readers.sheet import is_binary
+from overpick._results.arrays import Indices, is_gap
 from overpick._results.checks import InputError
 
-# Pass rates are means of 0/1 repeats. Errors are 0/1 cells in which 1 is wrong.
+# Pass rates are 0/1 results that may have repeats. Errors are 0/1 cells in which 1 is wrong.
 Kind = Literal["scores", "pass rates", "losses", "errors"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Table:
-    """Results or predictions, examples x candidates, with NaN for a gap."""
+    """Results or predictions, rows x candidates, with NaN for a gap."""
 
     values: NDArray[Any]
     names: Sequence[str]
     examples: Sequence[str] | None = None  # rows that share an id are repeats
     facts: Mapping[Role, NDArray[Any]] = field(default_factory=dict)  # a value for each row
-    lost: NDArray[Any] | None = None  # the share of each cell's repeats that have no result
+    contents: Collection[str] = ()  # digests of what the examples say
     kind: Kind = "scores"
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_right_or_wrong(self) -> bool:
+        """Whether the cells are 0 or 1, and not the repeats of a pass rate or of a loss."""
+        ids = self.examples if self.kind in ("pass rates", "losses") else None
+        return is_binary(self.values) and (ids is None or len(set(ids)) == len(ids))
+
+    def take(self, rows: Indices) -> "Table":
+        examples = self.examples and [self.examples[row] for row in rows.tolist()]
+        facts = {role: fact[rows] for role, fact in self.facts.items()}
+        return replace(self, values=self.values[rows], examples=examples, facts=facts)
 
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=tuple(dict.fromkeys(self.notes + notes)))
 
 
 def kind_of(values: NDArray[Any], *, is_loss: bool) -> Kind:
-    """The kind of table that these results make, once their repeats are averaged."""
+    """The kind of table that these results make."""
     return "losses" if is_loss else "pass rates" if is_binary(values) else "scores"
-
-
-def pivot(
-    place: str,
-    rows: NDArray[np.intp],
-    columns: NDArray[np.intp],
-    values: NDArray[Any],
-    shape: tuple[int, int],
-) -> tuple[NDArray[Any], NDArray[Any] | None]:
-    """Lay values out by row and column, averaging those in one cell: `values` and `lost`."""
-    n_cells = shape[0] * shape[1]
-    limits.check_fill(place, n_cells, len(values))
-    cells = rows * shape[1] + columns
-    taken = np.zeros(n_cells, bool)
-    taken[cells] = True
-    if np.count_nonzero(taken) == len(cells):
-        table = gaps(shape, values.dtype) if len(cells) < n_cells else np.empty(shape, values.dtype)
-        table.ravel()[cells] = values
-        return table, None
-    scored = ~np.isnan(values)
-    counts = np.bincount(cells[scored], minlength=n_cells)
-    sums = np.bincount(cells[scored], values[scored], n_cells)
-    means = compact((sums / np.where(counts, counts, np.nan)).reshape(shape))
-    missing = np.bincount(cells[~scored], minlength=n_cells) * (counts > 0)
-    lost = (missing / np.maximum(missing + counts, 1)).reshape(shape) if missing.any() else None
-    return means, lost
 
 
 def gaps(shape: tuple[int, int], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -70,18 +54,16 @@ def gaps(shape: tuple[int, int], dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.full(shape, np.nan, object if dtype.kind == "O" else float)
 
 
-def repeated_predictions(place: str) -> InputError:
-    return InputError(
-        f"{place} has several predictions by one candidate for one example. Keep one, or save "
-        "whether each is right: those results are averaged."
-    )
+def coverage(table: Table, examples: Indices) -> list[str]:
+    """Say if the candidates did not all see the same examples; refuse if one shares none.
 
-
-def coverage(table: Table) -> list[str]:
-    """Say if the candidates did not all see the same examples; refuse if one shares none."""
+    `examples` has each row's number, in rising order.
+    """
     if table.values.dtype.kind not in "fO":
         return []
     present = ~is_gap(table.values)
+    if len(starts := np.flatnonzero(np.diff(examples, prepend=-1))) < len(present):
+        present = np.logical_or.reduceat(present, starts)
     counts, n_examples = present.sum(axis=0), len(present)
     n_shared = int(present.all(axis=1).sum())
     if n_shared == present.any(axis=1).sum():

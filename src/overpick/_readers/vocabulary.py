@@ -64,9 +64,11 @@ SETTING = Names(
     r"|temperature|top_p|lr|learning_rate|(n_|num_)?(few_?)?shots?|params?(_.*)?"
 )
 ANY_CANDIDATE = CANDIDATE | MAYBE_CANDIDATE | SETTING
-REPEAT = Names(
+SEED = Names(r"((random|train|training)_)?seed(_?id)?")
+REPEAT = SEED | Names(
     rf"(repeat|rep|repetition|replicate|seed|run|trial|epoch|attempt|sample)(_?({_ID}))?"
 )
+CONTENT = Names(r"(question|problem|inputs?|query|sentence)(_text)?|text")
 SECTION = Names(r"(task|dataset|benchmark|subject|subset|category|suite|language|fold)(_?name)?")
 MEASURE = Names(r"(metric|measure|scorer|filter)(_?name)?")
 
@@ -102,8 +104,8 @@ CLUSTER = Names(
 STRATUM = Names(r"stratum|strata")
 WEIGHT = Names(r"(sample|example)_?weights?")
 # Facts about an example, whatever their cells hold.
-DETAIL = Names(
-    r"weights?|difficulty|split|fold|seed|epoch|repeat|rep|run|trial|attempt|category|notes?"
+DETAIL = SEED | Names(
+    r"weights?|difficulty|split|fold|epoch|repeat|rep|run|trial|attempt|category|notes?"
     r"|contaminated|flagged|truncated|answerable"
     r"|(is|has)_(?!.*(correct|pass|right|wrong|error|solved|success))[a-z]+"
 )
@@ -112,6 +114,9 @@ MAYBE_DETAIL = Names(
     r"(n|num)_[a-z]+|(.*_)?(length|len|count|chars|words|difficulty|confidence|conf)"
     r"|level|year|date|timestamp|topic|subject|source|comments?|age|size|rank|position"
     r"|temperature|top_p|lr|learning_rate|dropout|weight_decay|batch_size"
+)
+REMARK = Names(
+    r"(.*_)?(errors?|exception|message|reason|remarks?|notes?|tags|metadata)|(unnamed|column)_\d+"
 )
 TOTAL = Names(
     r"(grand_|sub_?|row_|column_|overall_)?(totals?|sum|mean|average|avg|median|accuracy|score)"

@@ -7,10 +7,10 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
 from overpick._readers import limits
 from overpick._results.checks import InputError
@@ -18,6 +18,13 @@ from overpick._results.checks import InputError
 _SAMPLE_BYTES = 2**22
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".eval"}
 _SUFFIXES |= {".npy", ".npz"}
+
+
+class Named(NamedTuple):
+    """An argument NAME=PATH."""
+
+    name: str
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Source:
     encoding: str | None = None
     piped: bytes | None = None
     in_folder: bool = False  # found by walking a folder, so it may be none of our business
+    named: Named | None = None
 
     @property
     def name(self) -> str:
@@ -109,18 +117,30 @@ def _encoding_of(head: bytes, name: str) -> str:
 
 
 def sources(paths: tuple[str | os.PathLike[str], ...], encoding: str | None) -> list[Source]:
-    """Return each file once, in the order given, and those in a folder in natural order."""
-    found: dict[Path, Source] = {}
+    """Return each file once for each name, in the order given; a folder's in natural order."""
+    found: dict[tuple[Path, str | None], Source] = {}
     for given in paths:
         if not isinstance(given, str | os.PathLike):
             raise InputError(
                 f"Expected the path of a file or folder, not a {type(given).__name__}. For an "
                 "array or a data frame use Results.from_correct or Results.from_scores."
             )
-        for source in _sources_at(Path(given), encoding):
+        path, named = parsed(given)
+        for source in _sources_at(path, encoding):
             limits.check_size(source.name, source.size, limits.FILE_BYTES, "bytes")
-            found.setdefault(source.path.resolve(), source)
+            key = source.path.resolve(), named.name if named else None
+            found.setdefault(key, replace(source, named=named))
     return list(found.values())
+
+
+def parsed(given: str | os.PathLike[str]) -> tuple[Path, Named | None]:
+    """Tell NAME=PATH from a path. Either part may hold an = too, so what exists decides."""
+    text = os.fspath(given)
+    for mark in re.finditer(r"(?<=\S)=(?=.)", "" if Path(text).exists() else text):
+        path = Path(os.path.expanduser(text[mark.end() :]))  # noqa: PTH111  (never raises)
+        if str(path) == "-" or path.exists():
+            return path, Named(text[: mark.start()].strip(), path)
+    return Path(text), None
 
 
 def _sources_at(path: Path, encoding: str | None) -> list[Source]:

@@ -8,6 +8,7 @@ from typing import Any
 from overpick._readers import cells, vocabulary
 from overpick._readers.files import documents
 from overpick._readers.files.archive import Archive
+from overpick._readers.files.source import Source
 from overpick._readers.logs.runs import (
     Collector,
     Run,
@@ -15,13 +16,14 @@ from overpick._readers.logs.runs import (
     choice_phrase,
 )
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import chosen, counted, listed, quoted
+from overpick._readers.phrases import chosen, counted, digest, listed, quoted
 from overpick._readers.table import Table
 from overpick._results.checks import InputError
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _HEADERS = ("header.json", "_journal/start.json")  # the second is all that an unfinished log has
 _KIND = "an Inspect log"
+_SUMMARISED = 800  # characters of an input that are sure to be in its summary too
 
 Scored = tuple[Sample, dict[str, Any]]  # with each scorer's value
 
@@ -34,6 +36,10 @@ class Log:
     n_planned: int
     samples: list[Scored]
     reduced: dict[str, dict[str, Any]]  # scorer, then id: where epochs are not reduced by the mean
+
+    @property
+    def is_scored(self) -> bool:
+        return any(values for _, values in self.samples)
 
 
 def is_log(content: Any) -> bool:
@@ -61,7 +67,7 @@ def log_of_archive(archive: Archive) -> Log:
             samples = map(member, files) if files else samples
         if _reducer(header) != "mean" and "reductions.json" in archive.members:
             header["reductions"] = member("reductions.json")
-        return log_of({**header, "samples": samples}, archive.source.name)
+        return log_of({**header, "samples": samples}, archive.source)
 
 
 def _is_complete(summary: dict[str, Any]) -> bool:
@@ -71,9 +77,9 @@ def _is_complete(summary: dict[str, Any]) -> bool:
     )
 
 
-def log_of(content: dict[str, Any], place: str) -> Log:
+def log_of(content: dict[str, Any], source: Source) -> Log:
     """Keep what an audit needs, and let go of the transcripts."""
-    with documents.laid_out_as(_KIND, place):
+    with documents.laid_out_as(_KIND, source.name):
         spec = content["eval"]
         task = str(spec["task"])
         latest = {
@@ -87,11 +93,11 @@ def log_of(content: dict[str, Any], place: str) -> Log:
             **arguments,
         }
         return Log(
-            run=Run(str(spec["model"]), place, str(spec.get("created", "")), settings),
+            run=Run(str(spec["model"]), source, str(spec.get("created", "")), settings),
             task=task,
             status=str(content.get("status", "started")),
             n_planned=int((content.get("results") or {}).get("total_samples") or 0),
-            samples=list(latest.values()),
+            samples=[latest[key] for key in sorted(latest, key=lambda key: key[1] or 0)],
             reduced=_reduced(content),
         )
 
@@ -119,7 +125,10 @@ def _scored(sample: dict[str, Any], task: str) -> Scored:
     values: dict[str, Any] = {}
     for scorer, score in (sample.get("scores") or {}).items():
         values.update(_parts(scorer, score.get("value")))
-    return Sample(str(sample["id"]), content, {**facts, "task": task}), values
+    text = " ".join(str(question or "").split())[:_SUMMARISED]
+    return Sample(
+        str(sample["id"]), content, {**facts, "task": task}, text and digest(text)
+    ), values
 
 
 def _parts(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -133,13 +142,13 @@ def read_inspect(logs: Sequence[Log], options: ReadOptions) -> Table:
     """Make a candidate of each log."""
     collector = Collector(options)
     collector.choose_tasks((log.task for log in logs), logs[0].run.place)
-    logs, left_out = _with_scores([log for log in logs if log.task in collector.tasks])
-    scorers = _common_scorers(logs)
+    logs, left_out = _without_false_starts([log for log in logs if log.task in collector.tasks])
+    scorers = _common_scorers([log for log in logs if log.is_scored])
     wanted = options.scorer or options.metric or scorers[0]
     scorer = chosen(wanted, scorers, "--scorer", logs[0].run.place)
     choice = choice_phrase("scorer", scorer, scorers)
     collector.notes += [f"Inspect logs: {collector.task_phrase}, {choice}.", *left_out]
-    for log in sorted(logs, key=lambda log: log.run.time):
+    for log in sorted(logs, key=lambda log: (log.run.folder, log.run.time)):
         _add(log, collector.start(log.run, [log.task]), collector, scorer)
     if scorer in vocabulary.LIKE_LOSS and not options.states_direction:
         raise InputError(
@@ -157,8 +166,13 @@ def _common_scorers(logs: Sequence[Log]) -> list[str]:
     raise InputError(f"The logs have no scorer in common: {scorers}. Pass logs scored alike.")
 
 
-def _with_scores(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
-    scored = [log for log in logs if any(values for _, values in log.samples)]
+def _without_false_starts(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
+    """Leave out a log without scores only if it was run again: a crash must not go unseen."""
+
+    def attempt(log: Log) -> tuple[object, ...]:
+        return log.task, log.run.name, log.run.folder, log.run.source.named
+
+    scored = {attempt(log) for log in logs if log.is_scored}
     if not scored:
         log = logs[0]
         fix = (
@@ -166,12 +180,13 @@ def _with_scores(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
         )
         state = "" if log.status == "success" else f" (the run {_ending(log)})"
         raise InputError(f"{log.run.place} has no scored samples{state}. {fix}.")
-    kept = {id(log) for log in scored}
-    return scored, [
-        f"Left out {log.run.place}, which has no scored samples."
-        for log in logs
-        if id(log) not in kept
-    ]
+    kept, notes = [], []
+    for log in logs:
+        if log.is_scored or attempt(log) not in scored:
+            kept.append(log)
+        else:
+            notes.append(f"Left out {log.run.place}, which has no scored samples.")
+    return kept, notes
 
 
 def _ending(log: Log) -> str:
@@ -188,7 +203,9 @@ def _add(log: Log, run: Run, collector: Collector, scorer: str) -> None:
         n_unscored += math.isnan(score)
         collector.add(run, sample._replace(id=prefix + sample.id), score)
     n_samples = counted(len(log.samples), "sample")
-    if log.status != "success":
+    if not log.is_scored:
+        collector.notes.append(f"{name} comes from {log.run.place}, which has no scored samples.")
+    elif log.status != "success":
         collector.notes.append(f"The run of {name} {_ending(log)}: its log has {n_samples}.")
     elif len(log.samples) < log.n_planned:
         collector.notes.append(f"The log of {name} has only {n_samples} of {log.n_planned:,}.")

@@ -39,15 +39,16 @@ def read_lm_eval(sources: Sequence[Source], options: ReadOptions) -> Table:
 
 
 def _runs(files: list[SampleFile], options: ReadOptions) -> Iterable[tuple[list[SampleFile], str]]:
-    """Group the files by run, in order of time, each with a name for want of a better one."""
+    """Group the files by run, in order of folder and time, each with a name to fall back on."""
     runs: dict[tuple[str, ...], tuple[list[SampleFile], str]] = {}
     for file, name in zip(files, short_names([file.source.path for file in files]), strict=True):
         folder = file.source.path.absolute().parent
         is_alone = not file.time or options.tasks_as_candidates
-        key = (file.time, file.source.name if is_alone else str(folder))
+        given = file.source.named.name if file.source.named else ""
+        key = (str(folder), file.time, file.source.name * is_alone, given)
         fallback = folder.name.replace("__", "/") if file.time else name
         runs.setdefault(key, ([], fallback))[0].append(file)
-    return (runs[key] for key in sorted(runs, key=lambda key: key[0]))
+    return (runs[key] for key in sorted(runs, key=lambda key: key[:2] if key[1] else ()))
 
 
 def _choices(files: list[SampleFile], collector: Collector) -> tuple[str, str]:
@@ -105,7 +106,7 @@ def _run(file: SampleFile, fallback: str, *, is_one_task: bool) -> Run:
         "system_instruction": str(file.stated("system_instruction_sha"))[:8],
         "seed": file.stated("config", "random_seed"),
     }
-    return Run(str(file.stated("model_name") or fallback), file.source.name, file.time, settings)
+    return Run(str(file.stated("model_name") or fallback), file.source, file.time, settings)
 
 
 def _settings(given: Any) -> dict[str, Any]:

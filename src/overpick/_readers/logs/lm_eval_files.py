@@ -1,11 +1,13 @@
 """One sample file of lm-evaluation-harness, with what the results file beside it says."""
 
+import json
 import math
 import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +68,7 @@ class SampleFile:
         for place, row in documents.rows(self.source):
             with documents.laid_out_as("an lm-evaluation-harness sample", place):
                 content = (hash(row["doc_hash"]),) if row.get("doc_hash") else ()
-                sample = Sample(f"{prefix}{row['doc_id']}", content, facts)
+                sample = Sample(f"{prefix}{row['doc_id']}", content, facts, _digest(row))
                 if wanted and isinstance(doc := row.get("doc"), dict):
                     asked = {name: doc[name] if name in wanted else None for name in doc}
                     sample = sample._replace(facts=asked | facts)
@@ -109,6 +111,14 @@ class SampleFile:
         totals = self.stated("results", self.task)
         names = {key.partition(",")[2] for key in totals} if isinstance(totals, dict) else set()
         return names - {"", *self.filters}
+
+
+def _digest(row: dict[str, Any]) -> str:
+    """The harness's hash of the doc, which its older versions did not log."""
+    if row.get("doc_hash") or not row.get("doc"):
+        return str(row.get("doc_hash") or "")
+    text = json.dumps(row["doc"], indent=2, ensure_ascii=False)
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def sample_files(sources: Sequence[Source]) -> Iterator[SampleFile]:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from overpick._readers.files import documents
+from overpick._readers.files.source import Source
 from overpick._readers.logs.runs import Collector, Run, Sample, choice_phrase
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import abridged, chosen, counted
+from overpick._readers.phrases import abridged, chosen, counted, digest
 from overpick._readers.table import Table
 from overpick._results.checks import InputError
 
@@ -21,6 +22,7 @@ _LONGEST_LABEL = 60
 class _Row(NamedTuple):
     run: Run
     test: str  # what the test is made of: its index changes with --repeat and between files
+    digest: str
     variables: dict[str, Any]
     scores: dict[str, Any]
 
@@ -42,8 +44,8 @@ def is_log(content: Any) -> bool:
     return isinstance(body, dict) and "version" in body and isinstance(body.get("results"), list)
 
 
-def log_of(content: dict[str, Any], place: str) -> Log:
-    body = _body(content)
+def log_of(content: dict[str, Any], source: Source) -> Log:
+    body, place = _body(content), source.name
     runs: dict[Any, Run] = {}
     rows = []
     with documents.laid_out_as("promptfoo output", place):
@@ -54,7 +56,7 @@ def log_of(content: dict[str, Any], place: str) -> Log:
                 name = " / ".join(
                     " ".join(text.split())[:_LONGEST_LABEL] for text in labels if text
                 )
-                runs[key] = Run(name, place, str(body.get("timestamp", "")))
+                runs[key] = Run(name, source, str(body.get("timestamp", "")))
             rows.append(_row(runs[key], row))
         _check_whole(body, len(runs), place)
         n_errors = sum(row.get("failureReason") == _PROVIDER_ERROR for row in body["results"])
@@ -95,7 +97,8 @@ def _row(run: Run, row: dict[str, Any]) -> _Row:
     )
     scores = {"success": bool(row["success"]), "score": row.get("score")}
     facts = {**(case.get("metadata") or {}), **variables}
-    return _Row(run, test, facts, scores | (row.get("namedScores") or {}) | scores)
+    content = digest(json.dumps(variables, sort_keys=True)) if variables else ""
+    return _Row(run, test, content, facts, scores | (row.get("namedScores") or {}) | scores)
 
 
 def read_promptfoo(logs: Sequence[Log], options: ReadOptions) -> Table:
@@ -113,7 +116,7 @@ def read_promptfoo(logs: Sequence[Log], options: ReadOptions) -> Table:
             id_ = abridged(row.test)
             counts[row.run, id_] += 1
             score = row.scores.get(metric)
-            sample = Sample(id_, (), row.variables)
+            sample = Sample(id_, (), row.variables, row.digest)
             collector.add(row.run, sample, math.nan if score is None else float(score))
     collector.notes.append(f"promptfoo output: {choice_phrase('metric', metric, metrics)}.")
     if n_errors := sum(log.n_errors for log in logs):

@@ -2,16 +2,24 @@
 
 import math
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from overpick._readers import cells, vocabulary
+from overpick._readers.files.source import Source, short_names
+from overpick._readers.naming import placed
 from overpick._readers.options import ReadOptions, Role
-from overpick._readers.phrases import listed, quoted, told_apart
-from overpick._readers.table import Table, coverage, kind_of, pivot
+from overpick._readers.phrases import detailed, listed, quoted, told_apart
+from overpick._readers.repeats import Entries, pivot
+from overpick._readers.sheet import Column, Sheet
+from overpick._readers.table import Table, coverage, kind_of
+from overpick._readers.tables.dates import times_of
 from overpick._readers.tables.roles import REPOSITORY, matches
 from overpick._results.checks import InputError
 
@@ -21,7 +29,8 @@ class Sample(NamedTuple):
 
     id: str
     content: tuple[object, ...] = ()  # logs disagree about the example if every part differs
-    facts: Mapping[str, Any] = {}  # what --group, --strata and --weights may name
+    facts: Mapping[str, Any] = {}  # what --group and the like may name
+    digest: str = ""  # of what the example says, whatever the run or prompt
 
 
 @dataclass(eq=False)
@@ -29,12 +38,27 @@ class Run:
     """One candidate's scores. A sample may come several times, and NaN is a score not given."""
 
     name: str
-    place: str
+    source: Source
     time: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)  # they name runs of one model
     tasks: set[str] = field(default_factory=set)
     rows: list[int] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
+
+    @property
+    def place(self) -> str:
+        return self.source.name
+
+    @property
+    def folder(self) -> Path:
+        return self.source.path.absolute().parent
+
+    def is_continued_by(self, other: "Run") -> bool:
+        """Whether the two are one model under one given name, with no setting that differs."""
+        shared = self.settings.keys() & other.settings.keys()
+        given = {run.source.named and run.source.named.name for run in (self, other)}
+        is_alike = all(self.settings[key] == other.settings[key] for key in shared)
+        return self.name == other.name and len(given) == 1 and is_alike
 
 
 class Collector:
@@ -48,6 +72,7 @@ class Collector:
         self._seen: dict[str, tuple[int, tuple[object, ...], str]] = {}
         self.asked = options.roles
         self._facts: dict[Role, list[Any]] = {}
+        self._contents: set[str] = set()
 
     def choose_tasks(self, tasks: Iterable[str], place: str) -> None:
         """Take the tasks that --task asks for, or the only one. Several become strata."""
@@ -82,15 +107,15 @@ class Collector:
         return f"{task}/" * self._pools_tasks
 
     def start(self, run: Run, tasks: Sequence[str] = ()) -> Run:
-        """Return the run to add to: `run`, or an earlier one that did other tasks the same way."""
+        """Return the run to add to: `run`, or the nearest that did other tasks the same way."""
         if self.options.tasks_as_candidates:
             run.name += f" / {tasks[0]}"
-        for earlier in self.runs if self._pools_tasks else ():
-            shared = earlier.settings.keys() & run.settings.keys()
-            is_alike = all(earlier.settings[key] == run.settings[key] for key in shared)
-            if earlier.name == run.name and is_alike and earlier.tasks.isdisjoint(tasks):
-                run = earlier
-                break
+        pool = self.runs if self._pools_tasks else ()
+        if alike := [
+            one for one in pool if one.is_continued_by(run) and one.tasks.isdisjoint(tasks)
+        ]:
+            folder = run.folder.parts
+            run = max(alike, key=lambda one: len(os.path.commonprefix([one.folder.parts, folder])))  # noqa: RUF071
         else:
             self.runs.append(run)
         run.tasks.update(tasks)
@@ -100,6 +125,7 @@ class Collector:
         if sample.id not in self._seen:
             self._seen[sample.id] = len(self._seen), sample.content, run.place
             self._note_facts(run, sample)
+            self._contents.add(sample.digest)
         row, content, place = self._seen[sample.id]
         is_comparable = content and sample.content and not self.options.trust_ids
         if is_comparable and all(map(operator.ne, content, sample.content)):
@@ -128,40 +154,88 @@ class Collector:
             )
 
     def table(self, *, is_loss: bool = False) -> Table:
-        """Return the runs in order of time, with repeats averaged."""
-        runs = sorted((run for run in self.runs if run.rows), key=lambda run: run.time)
-        if not runs:
-            raise InputError(f"{self.runs[0].place} has no results. Run the evaluation again.")
-        rows = np.concatenate([np.array(run.rows, np.intp) for run in runs])
-        columns = np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs])
-        scores = np.concatenate([run.scores for run in runs])
-        values, lost = pivot(runs[0].place, rows, columns, scores, (len(self._seen), len(runs)))
+        """Return the candidates in order of time, with a row for each example, run and repeat."""
+        runs = sorted(self.runs, key=lambda run: run.time)
+        if not self._seen:
+            raise InputError(f"{runs[0].place} has no results. Run the evaluation again.")
+        covered = [np.array(run.rows, np.intp) for run in runs]
+        placement = placed(_names(runs), [run.source.named for run in runs], covered)
+        names = told_apart([placement.names[first] for first in placement.firsts])
+        lengths = [len(run.rows) for run in runs]
+        entries = Entries(
+            np.concatenate([run.scores for run in runs]),
+            np.concatenate(covered),
+            np.repeat(placement.candidates, lengths),
+            np.repeat(placement.runs, lengths) if any(placement.runs) else None,
+        )
+        rows = pivot(runs[0].place, entries, len(names), are_predictions=False)
+        facts = {role: self._fact(role, runs[0].place)[rows.examples] for role in self._facts}
         table = Table(
-            values=values,
-            lost=lost,
-            names=_names(runs),
-            examples=list(self._seen),
-            facts={role: np.array(fact, object) for role, fact in self._facts.items()},
-            kind=kind_of(scores, is_loss=is_loss),
+            values=rows.values,
+            names=names,
+            examples=np.array(list(self._seen), object)[rows.examples].tolist(),
+            facts={**facts, "runs": rows.runs},
+            contents=self._contents - {""},
+            kind=kind_of(entries.values, is_loss=is_loss),
         )
         notes = [f"Each example's {quoted(self.asked[r])} gives the {r}." for r in self._facts]
         if any(len(set(run.rows)) < len(run.rows) for run in runs):
             notes.append("Repeats of an example are averaged.")
-        return table.noting(*self.notes, *notes, *coverage(table))
+        return table.noting(*self.notes, *notes, *coverage(table, rows.examples))
+
+    def _fact(self, role: Role, place: str) -> NDArray[Any]:
+        if role != "time":
+            return np.array(self._facts[role], object)
+        column, ids = Column.of(self.asked[role], self._facts[role]), list(self._seen)
+        return times_of(
+            Sheet(place, [column], lambda row: f"{place}, example {quoted(ids[row])}"), column
+        )
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
-    """Name runs of one model by the settings in which they differ, or else by their times."""
-    by_name: dict[str, list[Run]] = {}
+    """Tell runs of one model apart, among those that one NAME=PATH or no name was given to."""
+    names: dict[Run, str] = {}
+    for named, group in _grouped(runs, lambda run: run.source.named).items():
+        own = [run.name for run in group]
+        if named is None:
+            times, places = [run.time[:19] for run in group], [run.place for run in group]
+            own = told_apart(_by_folder(group), own, _settings(group), times, places)
+            names.update(zip(group, own, strict=True))
+            continue
+        # Reruns keep one name, which makes them runs. Namesakes within a file are no reruns.
+        names.update(zip(group, detailed(own, _settings(group, but=vocabulary.SEED)), strict=True))
+        for same in _grouped(group, lambda run: run.place).values():
+            names.update(zip(same, told_apart([names[run] for run in same]), strict=True))
+    return [names[run] for run in runs]
+
+
+def _grouped(runs: Sequence[Run], key: Callable[[Run], object]) -> dict[object, list[Run]]:
+    groups: dict[object, list[Run]] = {}
     for run in runs:
-        by_name.setdefault(run.name, []).append(run)
-    differing = {name: _differing([run.settings for run in same]) for name, same in by_name.items()}
-    settings = [
+        groups.setdefault(key(run), []).append(run)
+    return groups
+
+
+def _by_folder(runs: Sequence[Run]) -> list[str]:
+    """Name the runs of one model after their folders, if these differ."""
+    names = {run: run.name for run in runs}
+    for same in _grouped(runs, lambda run: run.name).values():
+        if len({run.folder for run in same}) > 1:
+            folders = short_names([Path(f"{run.folder}.suffix") for run in same])
+            names.update(zip(same, folders, strict=True))
+    return list(names.values())
+
+
+def _settings(runs: Sequence[Run], but: vocabulary.Names | tuple[()] = ()) -> list[str]:
+    """Spell the settings in which each run differs from others of its model."""
+    differing = {
+        name: [key for key in _differing([run.settings for run in same]) if key not in but]
+        for name, same in _grouped(runs, lambda run: run.name).items()
+    }
+    return [
         ", ".join(f"{key}={run.settings.get(key)}"[:60] for key in differing[run.name][:3])
         for run in runs
     ]
-    names = [run.name for run in runs]
-    return told_apart(names, settings, [run.time[:19] for run in runs], [r.place for r in runs])
 
 
 def _differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:

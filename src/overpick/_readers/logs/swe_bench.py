@@ -23,11 +23,15 @@ _MOST_INSTANCES = 10**6
 
 @dataclass
 class Log:
-    path: Path
+    source: Source
     resolved: set[str]
     named: set[str]
     size: int | None
     names_failures: bool
+
+    @property
+    def path(self) -> Path:
+        return self.source.path
 
 
 def is_log(content: Any) -> bool:
@@ -42,7 +46,7 @@ def log_of(content: dict[str, Any], source: Source) -> Log:
     with documents.laid_out_as("a SWE-bench report", source.name):
         size = content.get("total_instances")
         return Log(
-            path=source.path,
+            source=source,
             resolved=set(next(lists[key] for key in _SUCCESSES if key in lists)),
             named={id_ for ids in lists.values() for id_ in ids if isinstance(id_, str)},
             size=None if size is None else int(size),
@@ -59,7 +63,7 @@ def read_swe_bench(logs: Sequence[Log], options: ReadOptions) -> Table:
         "resolve counts as wrong, submitted or not."
     )
     for log, name in zip(logs, _names(logs), strict=True):
-        run = collector.start(Run(name, str(log.path)))
+        run = collector.start(Run(name, log.source))
         for instance in instances:
             collector.add(run, Sample(instance), float(instance in log.resolved))
     return collector.table()

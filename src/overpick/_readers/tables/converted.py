@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from overpick._readers import cells, vocabulary
 from overpick._readers.options import ReadOptions, Role
-from overpick._readers.sheet import Sheet, is_binary
+from overpick._readers.sheet import Sheet
 from overpick._readers.table import Kind, Table
 from overpick._readers.tables import measures
 from overpick._readers.tables.roles import asked_roles, facts_of, role_notes
@@ -40,12 +40,13 @@ def write_converted(table: Table, stream: BinaryIO) -> None:
     if "label" in table.facts:
         corner = _PREDICTIONS
     else:
-        is_plain = table.kind != "losses" and is_binary(table.values)
+        is_plain = table.kind != "losses" and table.is_right_or_wrong
         corner = _HIGHER if is_plain else _CORNERS[table.kind]
     values = 1 - table.values if table.kind == "errors" else table.values
     examples = table.examples or list(map(str, range(1, len(table.values) + 1)))
-    facts = [_texts(fact) for fact in table.facts.values()]
-    header = [corner, *(_HEADINGS[role] for role in table.facts), *map(cells.guarded, table.names)]
+    roles = [role for role in table.facts if role in _HEADINGS]
+    facts = [_texts(table.facts[role]) for role in roles]
+    header = [corner, *(_HEADINGS[role] for role in roles), *map(cells.guarded, table.names)]
     stream.write(_line(header) + b"\n")
     for example, results, *its_facts in zip(examples, _rows(values), *facts, strict=True):
         stream.write(_line([cells.guarded(example), *its_facts]) + results + b"\n")

@@ -10,6 +10,7 @@ from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import quoted
 from overpick._readers.sheet import Column, Sheet, first_appearances
+from overpick._readers.tables.dates import dates_of
 from overpick._results.checks import InputError
 
 _NEVER_ID = names.LABEL | names.PREDICTION | names.DETAIL | names.MAYBE_DETAIL | names.USAGE
@@ -34,8 +35,14 @@ class Key:
 
     def crossed(self, other: "Key") -> "Key":
         pairs = self.codes * other.size + other.codes
-        _, first, codes = np.unique(pairs, return_index=True, return_inverse=True)
-        return Key(self.columns + other.columns, first.argsort().argsort()[codes], len(first))
+        n_codes = self.size * other.size
+        if n_codes > 2 * len(pairs):  # else a table of all pairs is quicker than sorting
+            distinct, pairs = np.unique(pairs, return_inverse=True)
+            n_codes = len(distinct)
+        first = first_appearances(pairs, n_codes)
+        codes = np.empty(n_codes, np.intp)
+        codes[first.argsort(kind="stable")] = np.arange(n_codes)
+        return Key(self.columns + other.columns, codes[pairs], int((first < len(pairs)).sum()))
 
     def plus(self, column: Column) -> "Key":
         return self.crossed(Key.of([column], len(self.codes)))
@@ -101,6 +108,23 @@ def first_id(
     if is_shared:
         return unnamed if len(unnamed) == 1 else []
     return [c for c in unnamed if c.is_distinct or c is sheet.columns[0]][:1]
+
+
+def date_ids(sheet: Sheet, named: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """Return the time as the id, where it comes once for each candidate and repeat."""
+    runs = [] if options.runs is None else [sheet.named(options.runs, "--runs")]
+    keys = [*named, *runs, *(column for column in sheet.columns if column.name in names.REPEAT)]
+    declared = None if options.time is None else sheet.named(options.time, "--time")
+    for column in [declared] if declared else sheet.columns:
+        dates = dates_of(column)
+        if (declared or dates is not None) and Key.of(
+            [*keys, column], sheet.n_rows
+        ).size == sheet.n_rows:
+            # A clock time that no two rows share may only be that of the evaluation.
+            are_days = dates is None or bool((dates == dates.astype("datetime64[D]")).all())
+            if 1.5 * len(column.levels[1]) <= sheet.n_rows or (are_days and not named):
+                return [column]
+    return []
 
 
 def completed(

@@ -44,7 +44,7 @@ def understand(sheet: Sheet, options: ReadOptions, own_name: str, *, is_alone: b
     if not named and not _is_one_candidate(sheet, results, options, is_alone):
         if "label" not in roles:
             scales.check_candidates(sheet, results, options)
-        return wide(sheet, results, roles, options)
+        return wide(sheet, measures.with_empty(sheet, results), roles, options)
     return _of_one_score(sheet, named, results, roles, options, measure, own_name)
 
 

@@ -19,6 +19,7 @@ from overpick._readers.tables.labels import refuse_unnamed_label
 from overpick._readers.tables.layout import understand
 from overpick._readers.tables.predictions import predictions
 from overpick._readers.tables.roles import facts_of, find_roles, role_notes, without_ignored
+from overpick._readers.tables.unasked import with_dates
 from overpick._readers.tables.wide import ignored_notes
 from overpick._results.checks import InputError
 
@@ -103,7 +104,7 @@ def _table(
     sheet = without_ignored(_sheet(place, beside), options)
     if options.weights is None and any(column.name == "weights" for column in sheet.columns):
         options = replace(options, weights="weights")
-    roles = find_roles(sheet, options)
+    roles = with_dates(find_roles(sheet, options), sheet.columns, None, options)
     positions = list(map(str, range(matrix.shape[1])))
     order: Literal["C", "F"] = "F" if matrix.flags.f_contiguous else "C"
     cells = column_of(measure, matrix.ravel(order))

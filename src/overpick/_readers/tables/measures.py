@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from overpick._readers import cells
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed
@@ -18,6 +19,21 @@ _ENOUGH_ROWS = 10  # for whole numbers not to be all different by chance
 _MARKS = names.VERDICT | names.SCORE
 _KINDS = names.ANY_SCORE | names.PREDICTION | names.LABEL
 _NEVER_RESULTS = names.DETAIL | names.LABEL
+_NEVER_EMPTY_CANDIDATE = (
+    _KINDS
+    | names.DETAIL
+    | names.MAYBE_DETAIL
+    | names.USAGE
+    | names.TOTAL
+    | names.EXAMPLE
+    | names.MAYBE_EXAMPLE
+    | names.CLUSTER
+    | names.GROUP
+    | names.STRATUM
+    | names.WEIGHT
+    | names.SECTION
+    | names.REMARK
+)
 
 
 def is_score(column: Column) -> bool:
@@ -88,6 +104,21 @@ def without_details(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
     leader = None if any(map(is_named_id, sheet.columns)) else sheet.columns[0]
     ids = {column for column in suspects if is_unlike_ids or _counts_rows(column, column is leader)}
     return [column for column in kept if column not in ids]
+
+
+def with_empty(sheet: Sheet, results: Sequence[Column]) -> list[Column]:
+    """Add the candidates that have no result at all: a run that crashed must not go unseen."""
+    kept = set(results)
+    return [
+        column
+        for column in sheet.columns
+        if column in kept or (column.name not in _NEVER_EMPTY_CANDIDATE and _is_empty(column))
+    ]
+
+
+def _is_empty(column: Column) -> bool:
+    first = cells.meaning(column.cell(0))  # spares a look at every word of a column of text
+    return first is not None and not column.n_filled
 
 
 def _is_aside(column: Column) -> bool:

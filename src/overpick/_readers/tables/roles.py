@@ -11,6 +11,7 @@ from overpick._readers import vocabulary
 from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import counted, quoted
 from overpick._readers.sheet import Column, Sheet
+from overpick._readers.tables.dates import times_of
 from overpick._readers.tables.predictions import classes
 from overpick._results.notes import SamplingNote
 
@@ -74,11 +75,14 @@ def facts_of(sheet: Sheet, roles: Roles) -> dict[Role, NDArray[Any]]:
     """Return each role's value in every row."""
     facts: dict[Role, NDArray[Any]] = {}
     for role, column in roles.items():
-        require_filled(sheet, column)
+        if role != "runs":  # a candidate that is not random has no seed
+            require_filled(sheet, column)
         if role == "weights":
             facts[role] = weights = sheet.results(column).astype(float)
             if (bad := ~(weights >= 0)).any():
                 raise sheet.bad_cell(column, int(bad.argmax()), "is no weight. Write 0 or more.")
+        elif role in ("time", "dates"):
+            facts[role] = times_of(sheet, column)
         else:
             facts[role] = classes(column, column) if role == "label" else column.texts
     return facts
@@ -102,7 +106,9 @@ def role_notes(roles: Roles, options: ReadOptions) -> list[str]:
             notes.append(SamplingNote(f"The strata are the {values} of {name}."))
         elif role == "weights":
             notes.append(f"Examples are weighted by {name}.")
-        else:
+        elif role == "runs":
+            notes += [f"Runs come from {name}."] * (len(column.levels[1]) > 1)
+        elif role == "label":
             notes.append(
                 f"Cells are predictions of {name}, scored by {options.metric or 'accuracy'}."
             )
@@ -128,7 +134,7 @@ def per_example(
     sheet: Sheet, roles: Roles, examples: NDArray[np.intp], first: NDArray[np.intp]
 ) -> dict[Role, NDArray[Any]]:
     """Return each role's value for every example of a long table, whose rows must agree."""
-    facts = facts_of(sheet, roles)
+    facts = facts_of(sheet, {role: column for role, column in roles.items() if role != "runs"})
     for role, fact in facts.items():
         if (differs := fact != fact[first][examples]).any():
             raise sheet.bad_cell(

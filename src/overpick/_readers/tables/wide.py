@@ -11,10 +11,11 @@ from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import counted, listed, quoted
 from overpick._readers.sheet import Column, Sheet, compact
 from overpick._readers.table import Table
-from overpick._readers.tables import doubts, identity
+from overpick._readers.tables import doubts, identity, unasked
 from overpick._readers.tables.identity import Key
 from overpick._readers.tables.predictions import predictions
 from overpick._readers.tables.roles import REPOSITORY, Roles, facts_of, require_filled, role_notes
+from overpick._results.arrays import occurrences
 from overpick._results.checks import InputError
 from overpick._results.notes import SamplingNote
 
@@ -23,25 +24,37 @@ _FEWEST_GROUPS = 10
 
 def wide(sheet: Sheet, results: Sequence[Column], roles: Roles, options: ReadOptions) -> Table:
     """Read each of `results` as a candidate."""
-    others = sheet.without(results).columns
+    others = [c for c in sheet.without(results).columns if c is not roles.get("runs")]
     examples, roles, notes = _repeats(
         sheet, _examples(sheet, others, roles, options), others, roles, options
     )
+    if examples is None and (examples := _positions_in_runs(sheet, others, roles)):
+        notes.append("Matched the rows of the runs by position, for want of an id column.")
+    if examples:
+        roles = unasked.with_seeds(roles, others, Key.of([], sheet.n_rows), examples)
+    roles = unasked.with_dates(roles, others, examples, options)
     ids = examples.columns if examples else ()
     if options.candidates_in is None and not options.example_column:
         rest = sheet.without(roles[role] for role in options.roles if role in roles)
         doubts.refuse_other_layouts(rest, results, ids[-1] if ids else None)
         if len(ids) == 1 and "label" not in roles:
             doubts.refuse_benchmarks(sheet, results, ids[0])
-    if ids and not options.example_column and not identity.is_named_id(ids[-1]):
+    if ids and ids[-1].name and not options.example_column and not identity.is_named_id(ids[-1]):
         notes.append(f"Example ids come from {quoted(ids[-1].name)}.")
     ignored = [column for column in others if column not in (*ids, *roles.values())]
-    return Table(
+    table = Table(
         values=values_of(sheet, results, roles.get("label"), options),
         names=[column.name or f"column {sheet.columns.index(column) + 1}" for column in results],
         examples=np.array(examples.names, object)[examples.codes].tolist() if examples else None,
         facts=facts_of(sheet, roles),
-    ).noting(*sheet.notes, *notes, *role_notes(roles, options), *ignored_notes(ignored, roles))
+        contents=unasked.contents_of(others, examples),
+    )
+    has_repeats = examples is not None and examples.size < sheet.n_rows
+    if examples and has_repeats and (repeats := unasked.repeat_column(others, roles, examples)):
+        table = table.take(np.lexsort((repeats.levels[0], examples.codes)))
+    return table.noting(
+        *sheet.notes, *notes, *role_notes(roles, options), *ignored_notes(ignored, roles)
+    )
 
 
 def transposed(sheet: Sheet, results: Sequence[Column], options: ReadOptions) -> Table:
@@ -98,14 +111,26 @@ def ignored_notes(ignored: Sequence[Column], roles: Roles, *, hints: bool = True
 def _examples(
     sheet: Sheet, others: Sequence[Column], roles: Roles, options: ReadOptions
 ) -> Key | None:
-    free = [column for column in others if column not in roles.values() or column.is_distinct]
+    free = [c for c in others if c not in roles.values() or c is roles.get("time") or c.is_distinct]
     ids = identity.first_id(sheet, [c for c in free if c is not roles.get("label")], options)
+    ids = ids or identity.date_ids(sheet, [], options)
     if not ids:
         return None
     examples = Key.of(ids, sheet.n_rows)
     if options.example_column:
         return examples
     return identity.completed(sheet, Key.of([], sheet.n_rows), examples, others)[1]
+
+
+def _positions_in_runs(sheet: Sheet, others: Sequence[Column], roles: Roles) -> Key | None:
+    """For want of ids, take a few runs of one length to list the same examples in one order."""
+    runs = roles.get("runs") or next((c for c in others if c.name in names.SEED), None)
+    if runs is None:
+        return None
+    lengths = np.bincount(runs.levels[0])
+    if np.ptp(lengths) or not 1 < len(lengths) <= lengths[0]:
+        return None
+    return Key.of([Column("", occurrences(runs.levels[0]))], sheet.n_rows)
 
 
 def _repeats(
@@ -116,6 +141,7 @@ def _repeats(
         return ids, roles, []
     are_repeats = (
         options.example_column
+        or "runs" in roles
         or any(column.name in names.EXAMPLE for column in ids.columns)
         or any(column.name in names.REPEAT and column not in ids.columns for column in others)
     )
