@@ -136,7 +136,7 @@ LIKE_CANDIDATE = Names(
 )
 
 # Columns whose cells are kept as they are spelled, so that 007 is not 7.
-_CONVERTED = Names("example_(.*_better|predictions)")
+_CONVERTED = Names(r"example_(.*_better|predictions|.*_v\d+)")
 HOLDS_NAMES = EXAMPLE | MAYBE_EXAMPLE | CANDIDATE | MAYBE_CANDIDATE | GROUP | _CONVERTED
 HEADING = EXAMPLE | _CONVERTED | ANY_CANDIDATE | Names("inputs?|task|query|text|score")
 _AVERAGE = "score|acc|accuracy|f1|f1_score|auc|precision|recall|bleu|value|result|pass_rate|pass_1"

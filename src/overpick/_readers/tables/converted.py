@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,24 +15,32 @@ from overpick._readers.options import ReadOptions, Role
 from overpick._readers.sheet import Sheet
 from overpick._readers.table import Kind, Table
 from overpick._readers.tables import measures
+from overpick._readers.tables.identity import Key
 from overpick._readers.tables.roles import asked_roles, facts_of, role_notes
 from overpick._readers.tables.totals import is_total_column, without_totals
+from overpick._readers.tables.unasked import with_dates
 from overpick._readers.tables.wide import ignored_notes, values_of
 from overpick._results.checks import InputError
 
-_HIGHER, _PREDICTIONS = "example (higher is better)", "example (predictions)"
-_CORNERS: dict[Kind, str] = {
+VERSION = 2  # adds runs, time and dates to version 1, whose first cell states no version
+_CORNER = re.compile(r"example \((?P<cells>.+)\)( v(?P<version>\d{1,9}))?")
+_HIGHER, _PREDICTIONS = "higher is better", "predictions"
+_CELLS: dict[Kind, str] = {
     "scores": _HIGHER,
-    "pass rates": "example (pass rates: higher is better)",
-    "losses": "example (lower is better)",
+    "pass rates": "pass rates: higher is better",
+    "losses": "lower is better",
 }
-_KINDS: dict[str, Kind] = {_PREDICTIONS: "scores", **{v: k for k, v in _CORNERS.items()}}
+_KINDS: dict[str, Kind] = {_PREDICTIONS: "scores", **{v: k for k, v in _CELLS.items()}}
+_INDEX = vocabulary.Names(r"index|level_0|unnamed_0_\d+")  # before the ids, these are pandas's
 _PLAIN = re.compile(r'[^,;|"\t\r\n]+')
 _HEADINGS: dict[Role, str] = {
     "group": "(group)",
     "strata": "(stratum)",
     "weights": "(weight)",
     "label": "(label)",
+    "runs": "(run)",
+    "time": "(time)",
+    "dates": "(date)",
 }
 
 
@@ -41,12 +50,12 @@ def write_converted(table: Table, stream: BinaryIO) -> None:
         corner = _PREDICTIONS
     else:
         is_plain = table.kind != "losses" and table.is_right_or_wrong
-        corner = _HIGHER if is_plain else _CORNERS[table.kind]
+        corner = _HIGHER if is_plain else _CELLS[table.kind]
     values = 1 - table.values if table.kind == "errors" else table.values
     examples = table.examples or list(map(str, range(1, len(table.values) + 1)))
-    roles = [role for role in table.facts if role in _HEADINGS]
-    facts = [_texts(table.facts[role]) for role in roles]
-    header = [corner, *(_HEADINGS[role] for role in roles), *map(cells.guarded, table.names)]
+    facts = [_texts(fact) for fact in table.facts.values()]
+    corner = f"example ({corner}) v{VERSION}"
+    header = [corner, *(_HEADINGS[role] for role in table.facts), *map(cells.guarded, table.names)]
     stream.write(_line(header) + b"\n")
     for example, results, *its_facts in zip(examples, _rows(values), *facts, strict=True):
         stream.write(_line([cells.guarded(example), *its_facts]) + results + b"\n")
@@ -63,6 +72,8 @@ def _line(fields: Sequence[str]) -> bytes:
 
 
 def _texts(values: NDArray[Any]) -> list[str]:
+    if values.dtype.kind == "M":
+        values = np.datetime_as_string(values, "auto")
     return [cells.guarded(x) if isinstance(x, str) else cells.spelled(x) for x in values.tolist()]
 
 
@@ -82,10 +93,29 @@ def _rows(values: NDArray[Any]) -> Iterator[bytes]:
 
 
 def is_converted(sheet: Sheet) -> bool:
-    return bool(sheet.columns) and sheet.columns[0].name in _KINDS
+    return _corner(sheet) is not None
+
+
+def _corner(sheet: Sheet) -> tuple[int, Kind] | None:
+    """Find the column of ids, which need no longer be the first, and what it says of the cells."""
+    for position, column in enumerate(sheet.columns):
+        if not (corner := _CORNER.fullmatch(column.name)):
+            continue
+        if (version := int(corner["version"] or 1)) > VERSION:
+            raise InputError(
+                f"{sheet.name} was converted by a newer overpick: its format is version {version}, "
+                f"and this one reads up to {VERSION}. Upgrade with pip install -U overpick."
+            )
+        if corner["cells"] in _KINDS:
+            return position, _KINDS[corner["cells"]]
+    return None
 
 
 def read_converted(sheet: Sheet, options: ReadOptions) -> Table:
+    position, kind = _corner(sheet) or (0, "scores")
+    before = [column for column in sheet.columns[:position] if column.name not in _INDEX]
+    columns = [sheet.columns[position], *before, *sheet.columns[position + 1 :]]
+    sheet = replace(sheet, columns=[c for c in columns if c.name not in vocabulary.ROW_NUMBER])
     # Totals may have been added since, but an example that is called "mean" is still an example.
     numeric = [c for c in sheet.columns[1:] if c.name not in _HEADINGS.values() and c.holds_results]
     sheet = without_totals(sheet, numeric, sheet.columns[:1], must_add_up=True)
@@ -95,8 +125,11 @@ def read_converted(sheet: Sheet, options: ReadOptions) -> Table:
         for column in rest:
             if column.name == heading and column not in roles.values():
                 roles.setdefault(role, column)
+    if options.time is not None:
+        roles.pop("dates", None)
     if "label" in roles and options.label is None:
         raise InputError(f"{sheet.name} holds predictions. Pass --label label and their --metric.")
+    roles = dict(with_dates(roles, [], Key.of([ids], sheet.n_rows), options))
     free = [c for c in rest if c not in roles.values() and c.name not in _HEADINGS.values()]
     results = [c for c in free if "label" in roles or c.holds_results or not c.n_filled]
     named_as_totals = [c for c in results if c.name in vocabulary.TOTAL and not c.is_binary]
@@ -105,7 +138,7 @@ def read_converted(sheet: Sheet, options: ReadOptions) -> Table:
     results = [column for column in results if column not in added]
     if not results:
         raise measures.no_results(sheet)
-    if options.errors or (options.lower_is_better and _KINDS[ids.name] != "losses"):
+    if options.errors or (options.lower_is_better and kind != "losses"):
         raise InputError(
             f"{sheet.name} was converted, and its first cell says which direction is better. Leave "
             "out --errors and --lower-is-better, or convert the original again with the flag."
@@ -116,5 +149,5 @@ def read_converted(sheet: Sheet, options: ReadOptions) -> Table:
         names=[column.name for column in results],
         examples=ids.texts.tolist(),
         facts=facts_of(sheet, roles),
-        kind=_KINDS[ids.name],
+        kind=kind,
     ).noting(*sheet.notes, *role_notes(roles, options), *ignored_notes(ignored, roles))
