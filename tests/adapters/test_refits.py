@@ -1,4 +1,5 @@
 import io
+import pickle
 import sys
 from itertools import combinations
 
@@ -10,8 +11,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import make_classification, make_regression
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, RepeatedKFold, ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
@@ -159,3 +161,23 @@ def test_threads_give_the_answer_of_one_core_for_an_unseeded_estimator():
         threaded = run(rng=0)
     assert_same(threaded, run(rng=0))
     assert threaded.to_dict() != run(rng=1).to_dict()
+
+
+def stumps(cv):
+    return GridSearchCV(ExtraTreeClassifier(max_depth=1), {"random_state": range(4)}, cv=cv)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        stumps(KFold(2, shuffle=True)),
+        make_pipeline(StandardScaler(), stumps(ShuffleSplit(1))),
+        GridSearchCV(Pipeline([("m", SVC())]), {"m": [ExtraTreeClassifier()]}, cv=2),
+        GridSearchCV(stumps(2), [{"cv": [RepeatedKFold(n_splits=2, n_repeats=1)]}], cv=2),
+    ],
+    ids=["splitter", "splitter in a pipeline", "estimator in a grid", "splitter in a grid"],
+)
+def test_rng_seeds_what_get_params_does_not_show(learner):
+    before = pickle.dumps(learner)
+    assert_same(*(estimator_overfitting(learner, X, y, n_splits=5, rng=0) for _ in "ab"))
+    assert pickle.dumps(learner) == before

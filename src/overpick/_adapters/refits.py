@@ -1,8 +1,9 @@
 """The probability of overfitting of any learning algorithm, by refitting it on each split."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,8 @@ def estimator_overfitting(
     Parameters
     ----------
     estimator
-        Any scikit-learn classifier or regressor; a pipeline or a whole search will do. Where its
-        `random_state` is None, each split gets a seed of its own from `rng`.
+        Any scikit-learn classifier or regressor; a pipeline or a whole search will do. Where a
+        `random_state` in it is None, even a splitter's, each split gets its own seed from `rng`.
     epsilon
         The gap in error rate, from 0 to 1, or a sequence of gaps.
     n_train
@@ -157,12 +158,24 @@ class _Learner:
         return shape[:1] == self.targets.shape
 
     def _seeded(self, split: int) -> Any:
-        unseeded = [
-            name
-            for name, value in self.estimator.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-        seeds = np.random.SeedSequence([self.splits.seed, split]).generate_state(len(unseeded))
-        return clone(self.estimator).set_params(
-            **{name: int(seed >> 1) for name, seed in zip(unseeded, seeds, strict=True)}
-        )
+        sequence = np.random.SeedSequence([self.splits.seed, split])
+        estimator = clone(self.estimator)
+        _seed(estimator, (int(sequence.generate_state(n)[-1] >> 1) for n in count(1)))
+        return estimator
+
+
+def _seed(part: Any, seeds: Iterator[int]) -> None:
+    """Set each `random_state` that is None. `get_params` misses those of splitters and in grids."""
+    if isinstance(part, type):
+        return
+    if hasattr(part, "get_params"):
+        params = part.get_params()
+        unset = (name for name, value in params.items() if value is None)
+        names = [name for name in unset if name.rpartition("__")[2] == "random_state"]
+        part.set_params(**{name: next(seeds) for name in names})
+        _seed([value for value in params.values() if not hasattr(value, "get_params")], seeds)
+    elif isinstance(part, Mapping | list | tuple):
+        for item in part.values() if isinstance(part, Mapping) else part:
+            _seed(item, seeds)
+    elif hasattr(part, "split") and getattr(part, "random_state", 0) is None:
+        part.random_state = next(seeds)
