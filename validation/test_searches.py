@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import optuna
@@ -12,7 +13,11 @@ from sklearn import datasets
 from sklearn import model_selection as selection
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.feature_selection import SelectKBest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Lasso
@@ -29,6 +34,7 @@ from overpick.sklearn import audit_search
 
 N_SEARCHES = 200
 N_NESTED = 50  # nested cross-validation costs five searches more, so it runs on the first few
+N_COIN_FLIPS = 200
 N_STUDIES = 150
 N_HELD_OUT = 10_000
 LEAST_COVERAGE = 0.93
@@ -210,6 +216,43 @@ def test_searches_against_the_refitted_winner():
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         report("Searches", [*header, "Width"], rows())
     assert failures == []
+
+
+MEMORISERS = {
+    "Random forest": (
+        RandomForestClassifier(5, random_state=0),
+        {"max_features": [1, 3], "min_samples_leaf": [1, 2, 4]},
+    ),
+    "Gradient boosting": (
+        GradientBoostingClassifier(n_estimators=8, random_state=0),
+        {"max_depth": [3, 6], "learning_rate": [0.2, 0.5, 1]},
+    ),
+}
+
+
+def one_search_of_coin_flips(search, rng):
+    """The errors of the best score and of the estimate, and the refit's gain."""
+    result = audit_search(search, rng.normal(size=(200, 6)), rng.permutation(200) % 2, rng=rng)
+    # Every true score is a half. So is the candidates' mean on average, and it shares their noise.
+    truth = result.results.scores.mean()
+    return result.score - truth, result.estimate - truth, result.refit_gain
+
+
+def test_the_refit_gives_no_luck_back():
+    ratios = []
+
+    def rows():
+        for number, (name, scoring) in enumerate(product(MEMORISERS, ["accuracy", "roc_auc"])):
+            search = GridSearchCV(*MEMORISERS[name], scoring=scoring)
+            streams = np.random.default_rng([42, number]).spawn(N_COIN_FLIPS)
+            means = np.mean([one_search_of_coin_flips(search, rng) for rng in streams], axis=0)
+            ratios.extend(abs(means[1:] / means[0]))
+            yield name, scoring, *(f"{mean:+.3f}" for mean in means)
+
+    header = ["Learner", "Metric", "Bias: best score", "Audit", "Of which refit_gain"]
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        report("Coin-flip labels", header, rows())
+    assert max(ratios) < 1 / 4
 
 
 def weights_of(trial):

@@ -14,13 +14,14 @@ from sklearn import model_selection as selection
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification, make_friedman1
-from sklearn.linear_model import PoissonRegressor, Ridge
+from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from overpick import InputError
 from overpick._results.contributions import Contributions
@@ -224,6 +225,31 @@ def test_sample_weights_with_and_without_routing():
             audited_like_a_plain_fit(search, X, y, sample_weight=WEIGHTS, groups=GROUPS)
 
 
+@pytest.mark.parametrize("scorer", ["estimator", "own"])
+def test_groups_and_weights_under_aliases_count_as_under_their_own_names(scorer):
+    def audited(groups, weights, **others):
+        search = trees(cv=selection.GroupKFold(3).set_split_request(groups=groups))
+        search.estimator.set_fit_request(sample_weight=True)
+        search.estimator.set_score_request(sample_weight=weights)
+        if scorer == "own":
+            search.scoring = metrics.get_scorer("f1").set_score_request(sample_weight=weights)
+        params = {groups: GROUPS, weights: WEIGHTS, **others}
+        return audited_like_a_plain_fit(search, X, y, **params).to_dict()
+
+    with sklearn.config_context(enable_metadata_routing=True):
+        aliased = audited("patient", "cost", sample_weight=WEIGHTS)
+        assert aliased == audited("groups", "sample_weight")
+        assert aliased != audited("patient", "cost", sample_weight=WEIGHTS[::-1])
+
+
+def test_groups_that_only_an_inner_search_asks_for_must_be_kept_whole():
+    with sklearn.config_context(enable_metadata_routing=True):
+        inner = trees(cv=selection.GroupKFold(2).set_split_request(groups="patient"))
+        outer = GridSearchCV(inner, {}, scoring="accuracy", cv=3)
+        with pytest.raises(InputError, match="same group"):
+            audit_search(outer, X, y, patient=np.arange(91) % 9)
+
+
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_workers_change_nothing(backend):
     refit = simplest_contender(lambda params: params["max_depth"])
@@ -241,10 +267,10 @@ def test_failed_fits_are_set_aside_with_the_usual_warnings():
     assert "max_depth=-1" not in result.contenders
 
 
-def test_no_extra_fit_and_one_extra_prediction(counted):
-    search = GridSearchCV(counted, DEPTHS, cv=4)
-    audit_search(search, X, y)
-    assert (Counted.n_fits, Counted.n_predictions) == (3 * 4 + 1, 3 * 4 + 1)
+@pytest.mark.parametrize("refit", [True, False])
+def test_the_only_extra_fits_are_the_winner_s_learning_curve(counted, refit):
+    audit_search(GridSearchCV(counted, DEPTHS, cv=4, refit=refit), X, y)
+    assert (Counted.n_fits, Counted.n_predictions) == ((17, 16) if refit else (12, 12))
 
 
 def test_the_fitted_search_is_saved_without_overpick():
@@ -287,11 +313,12 @@ def test_the_noise_of_a_multiclass_auc_against_new_samples(scoring):
     assert Contributions.of(results._observations).sd[0] == pytest.approx(spread, rel=0.2)
 
 
-@pytest.mark.parametrize(("depth", "is_all"), [(5, False), (None, True)])
-def test_the_findings_tell_the_luck_from_what_refitting_makes_up(depth, is_all):
-    X, y = make_classification(400, 6, flip_y=0.5, random_state=0)
-    tree = DecisionTreeClassifier(max_features=1, max_depth=depth)
-    result = audit_search(GridSearchCV(tree, {"random_state": range(4)}), X, y, rng=0)
+@pytest.mark.parametrize(("n_folds", "is_all"), [(5, False), (2, True)])
+def test_the_findings_tell_the_luck_from_what_refitting_makes_up(n_folds, is_all):
+    X = np.random.default_rng(0).random((2000, 2))
+    y = (12 * X).astype(int).sum(axis=1) % 2  # a chessboard, which takes many examples to learn
+    search = GridSearchCV(ExtraTreeClassifier(), {"random_state": range(6)}, cv=n_folds)
+    result = audit_search(search, X, y, rng=0)
     assert result.luck == result.score - result.estimate
     assert result.luck + result.refit_gain == pytest.approx(result.why.as_is)
     text = " ".join(str(result).split())
@@ -307,6 +334,59 @@ def test_the_interval_allows_for_learning_from_more_examples():
     truth = search.score(X[3000:], y[3000:])
     assert truth - result.score > result.score - result.interval[0]
     assert truth < result.interval[1] <= 1
+
+
+def test_the_refit_gives_no_luck_back_on_coin_flips():
+    search = GridSearchCV(DecisionTreeClassifier(max_features=1), {"random_state": range(6)})
+    luck, gains = [], []
+    for rng in np.random.default_rng(0).spawn(25):
+        found = audit_search(search, rng.normal(size=(100, 4)), rng.permutation(100) % 2, rng=0)
+        luck.append(found.score - 0.5)
+        gains.append(found.refit_gain)
+    assert np.mean(gains) < np.mean(luck) / 4
+
+
+def test_the_refit_s_gain_against_the_learning_curve_of_least_squares():
+    # With p normal features and unit noise, n examples leave a squared error of 1 + p/(n - p - 1).
+    class Inflated(LinearRegression):
+        def __init__(self, seed=0):
+            super().__init__()
+            self.seed = seed
+
+        def predict(self, X):  # the same for every candidate on average, and a source of luck
+            return super().predict(X) + np.random.default_rng(self.seed).normal(0, 0.5, len(X))
+
+    search = GridSearchCV(Inflated(), {"seed": range(8)}, scoring="neg_mean_squared_error")
+    gains = []
+    for rng in np.random.default_rng(0).spawn(12):
+        X = rng.normal(size=(400, 60))
+        gains.append(audit_search(search, X, X[:, 0] + rng.normal(size=400), rng=0).refit_gain)
+    assert np.mean(gains) == pytest.approx(60 / 259 - 60 / 339, rel=0.4)
+
+
+def test_half_a_training_set_has_whole_groups_and_every_class():
+    seen = []
+
+    class Watched(GaussianNB):
+        def fit(self, X, y):
+            seen.append(X[:, 0].astype(int))
+            return super().fit(X, y)
+
+    groups = np.arange(120) // 4
+    labels = (groups % 10 == 0).astype(int)  # a training set has two groups of this class
+    search = GridSearchCV(Watched(), {}, cv=selection.StratifiedGroupKFold(3))
+    audit_search(search, np.arange(120.0)[:, None], labels, groups=groups)
+    for whole, half in zip(seen[:3], seen[4:], strict=True):
+        assert set(half) < set(whole)
+        assert np.unique(groups[half], return_counts=True)[1].tolist() == [4] * 10
+        assert labels[half].sum() == 4
+
+
+def test_a_winner_that_needs_all_its_examples_is_audited_at_the_folds_size():
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [45, 55]}, cv=3)
+    result = audited_like_a_plain_fit(search, X, y)
+    assert result.refit_gain == 0
+    assert "trained on 61 examples" in result.results.notes[-1]
 
 
 def penalised(estimator, X, y):

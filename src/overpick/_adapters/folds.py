@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -24,10 +25,10 @@ def noise_factor(n_tested: float, n_train: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """The test rows of each split."""
+    """The training and the test rows of each split."""
 
+    trains: list[Indices]
     tests: list[Indices]
-    train_sizes: list[int]
 
     @classmethod
     def checked(
@@ -36,7 +37,7 @@ class Folds:
         """Refuse splits whose test results say nothing about new examples, or new groups."""
         every_row = np.arange(n_examples)
         units = every_row if groups is None else codes_of(groups)
-        tests, train_sizes = [], []
+        trains, tests = [], []
         for number, (train, test) in enumerate(splits):
             if not (len(train) and len(test)):
                 raise InputError(f"Split {number} of cv has no training or no test examples.")
@@ -48,11 +49,11 @@ class Folds:
                 ) from error
             if np.bincount(units[train], minlength=n_examples)[units[test]].any():
                 raise InputError(_leak(number, groups is not None))
+            trains.append(train)
             tests.append(test)
-            train_sizes.append(len(train))
         if not tests:
             raise InputError("cv gave no splits. A generator is spent after one use: pass a list.")
-        return cls(tests, train_sizes)
+        return cls(trains, tests)
 
     @property
     def rows(self) -> Indices:
@@ -66,7 +67,16 @@ class Folds:
 
     @property
     def n_train(self) -> float:
-        return float(np.mean(self.train_sizes))
+        return float(np.mean([len(train) for train in self.trains]))
+
+    @cached_property
+    def is_forward(self) -> bool:
+        """Whether these are forward-chaining splits, which train only on earlier rows.
+
+        One split alone tells nothing: a validation set is often just put after the training set.
+        """
+        splits = zip(self.trains, self.tests, strict=True)
+        return len(self.tests) > 1 and all(train.max() < test.min() for train, test in splits)
 
     @property
     def noise_factor(self) -> float:

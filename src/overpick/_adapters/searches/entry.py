@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSampler
 
+from overpick._adapters.folds import Folds
 from overpick._adapters.refusals import as_input_error
+from overpick._adapters.searches.learning_curve import RefitAllowance, refit_allowance
 from overpick._adapters.searches.naming import names_of
 from overpick._adapters.searches.recording import (
     CvResults,
@@ -17,7 +19,6 @@ from overpick._adapters.searches.recording import (
     require_search,
 )
 from overpick._adapters.searches.simplest import Params, SimplestContender
-from overpick._adapters.targets import rows_of
 from overpick._audit.entry import audit
 from overpick._audit.result import Audit
 from overpick._audit.settings import Settings
@@ -41,7 +42,7 @@ def audit_search(
 ) -> Audit:
     """Fit a search as `search.fit(X, y, **params)` would, and say what its pick will score.
 
-    Every candidate's out-of-fold predictions are recorded on the way, with no extra fit. The
+    Every candidate's out-of-fold predictions are recorded on the way. The
     audit's `score` is the search's `best_score_`; its estimate and interval are for the refitted
     winner on new examples. Examples, or `groups` if given, are assumed to be a random sample. A
     scorer or splitter that cannot be audited is refused before anything is fitted.
@@ -63,7 +64,8 @@ def audit_search(
     -----
     Folds share training examples, so their noise is widened as by Nadeau and Bengio (2003),
     Inference for the generalization error, Machine Learning 52. The refitted winner learns from
-    more examples than the folds did, which the estimate and the better end allow for.
+    more examples than the folds did. The estimate and the better end allow for that by its
+    learning curve, which costs one more fit per split, on half of the training examples.
     """
     require_search(search)
     refit = search.refit
@@ -87,9 +89,9 @@ def audit_search(
             f"The search picked {results.names[winner]}, which failed in some fold. "
             "Leave error_score at NaN, so that such a candidate cannot win."
         )
-    headroom = _headroom(search, X, recording) if search.refit else 0.0
+    allowance = refit_allowance(search, X, y, params, recording) if search.refit else None
     found = audit(
-        results.with_notes(_note(search, recording, headroom)),
+        results.with_notes(_note(recording.folds, allowance)),
         winner=winner,
         baseline=_position(baseline, search.cv_results_["params"]),
         fixed_candidates=True,
@@ -98,45 +100,27 @@ def audit_search(
         rng=rng,
         n_jobs=n_jobs,
     )
-    return _raised(found, float(scores[winner]), headroom)
+    found = replace(found, score=float(scores[winner]))  # to the last digit
+    return _refitted(found, allowance or RefitAllowance(0.0, 0.0))
 
 
-def _headroom(search: Any, X: Any, recording: Recording) -> float:
-    """The most that the winner should gain by training on all examples, not on a fold's share.
-
-    What it loses by overfitting is at most the gap between its scores on examples that it has
-    and has not seen, and that loss shrinks no faster than 1 / n. The first fold gives both scores.
-    """
-    folds, rows = recording.folds, recording.folds.tests[0]
-    weights = {} if recording.weights is None else {"sample_weight": recording.weights[rows]}
-    scorer, key = recording.scoring.scorer, recording.scoring.key
-    seen = scorer(search.best_estimator_, rows_of(X, rows), recording.y[rows], **weights)
-    unseen = search.cv_results_[f"split0_test_{key}"][search.best_index_]
-    return float(np.fmax(seen - unseen, 0) * max(1 - folds.n_train / len(recording.y), 0))
-
-
-def _raised(found: Audit, score: float, headroom: float) -> Audit:
-    """Raise the better end by the headroom, and the estimate by half, but never past the score.
-
-    Half is what a model with a fixed number of parameters gains (Akaike 1974). Stopping at the
-    score keeps a learner that memorises noise from being flattered.
-    """
+def _refitted(found: Audit, allowance: RefitAllowance) -> Audit:
+    """Raise the better end and the estimate, but the estimate never past the score."""
     low, high = found.interval
     perfect = 0.0 if found.results.metric.startswith("neg_") else 1.0
-    high = min(high + headroom, perfect)
-    estimate = min(found.estimate + headroom / 2, score, high)
+    high = min(high + allowance.most, perfect)
+    estimate = min(found.estimate + allowance.gain, found.score, high)
     interval, gain = (min(low, estimate), high), max(estimate - found.estimate, 0.0)
-    return replace(found, score=score, estimate=estimate, interval=interval, refit_gain=gain)
+    return replace(found, estimate=estimate, interval=interval, refit_gain=gain)
 
 
-def _note(search: Any, recording: Recording, headroom: float) -> str:
-    folds = recording.folds
+def _note(folds: Folds, allowance: RefitAllowance | None) -> str:
     widened = f"Scores are means over folds, with {folds.noise_factor:.2f} times their noise."
-    if not search.refit:
+    if allowance is None:
         return f"{widened} They hold for a model trained on {folds.n_train:,.0f} examples."
-    if not headroom:
+    if not allowance.most:
         return widened
-    return f"{widened} The interval allows for refitting to add up to {headroom:.2g}."
+    return f"{widened} The interval allows for refitting to add up to {allowance.most:.2g}."
 
 
 def _check_against_candidates(search: Any, baseline: Any) -> None:

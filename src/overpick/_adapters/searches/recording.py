@@ -18,11 +18,12 @@ from overpick._adapters.folds import Folds
 from overpick._adapters.refusals import as_input_error
 from overpick._adapters.searches import tickets
 from overpick._adapters.searches.naming import names_of
+from overpick._adapters.searches.routing import routed_column
 from overpick._adapters.searches.rules import Column
 from overpick._adapters.searches.scoring import SINGLE, Scoring
 from overpick._adapters.targets import classes_of, targets_of
-from overpick._results.arrays import as_column
 from overpick._results.checks import InputError, true_or_false
+from overpick._results.contributions import Contributions
 from overpick._results.design import Design
 from overpick._results.table import Results
 
@@ -50,7 +51,12 @@ class Recording:
         """Keep the splits, or refuse them while nothing has been fitted."""
         self.folds = Folds.checked(splits, len(self.y), self.groups)
         self.scoring.require_scorable([self.y[test] for test in self.folds.tests], self.classes)
-        self.training_only_sizes |= set(self.folds.train_sizes) - set(map(len, self.folds.tests))
+        self.training_only_sizes |= {*map(len, self.folds.trains)} - {*map(len, self.folds.tests)}
+
+    def standard_error(self, candidate: int) -> float:
+        """Of a candidate's cross-validated score."""
+        own = self.results._observations.take(np.array([candidate]))
+        return float(Contributions.of(own, self.folds.noise_factor).sd[0])
 
     @cached_property
     def results(self) -> Results:
@@ -73,7 +79,6 @@ class Recording:
             weighted = {} if weights is None else {"weights": weights[rows]}
             results = rule.results(table, self.y[rows], **weighted, **design)
             if np.allclose(results.scores[is_whole], reported, *_TOLERANCES):
-                self.weights = weights
                 return results.widened(self.folds.noise_factor)
         raise InputError(
             f"The search's scores are not the {self.scoring.recognised.rule.metric} of its "
@@ -135,15 +140,14 @@ def record_search(
     targets = targets_of(X, y)
     classes = classes_of(search.estimator, targets)
     scoring = Scoring.checked(search, metric, classes)
-    groups, weights = (
-        None if params.get(name) is None else as_column(name, params[name], len(targets))
-        for name in ("groups", "sample_weight")
-    )
+    with as_input_error():
+        cv = check_cv(search.cv, y, classifier=is_classifier(search.estimator))
+        scorer = check_scoring(search.estimator, scoring.scorers[scoring.key])
+    groups = routed_column(params, "groups", "split", [cv, search.estimator], len(targets))
+    weights = routed_column(params, "sample_weight", "score", [scorer], len(targets))
     if weights is not None:
         scoring.require_weighable()
         Design.checked(len(targets), weights=weights)
-    with as_input_error():
-        cv = check_cv(search.cv, y, classifier=is_classifier(search.estimator))
     with tickets.open_inbox() as (address, inbox):
         recording = Recording(scoring, targets, classes, groups, weights, inbox)
         with _standing_in(search, _StandIn(cv, recording, pick), address, recording):
