@@ -8,7 +8,7 @@ import numpy as np
 import optuna
 import pytest
 import sklearn
-from scipy import stats
+from scipy import signal, stats
 from sklearn import datasets
 from sklearn import model_selection as selection
 from sklearn.base import clone
@@ -20,12 +20,12 @@ from sklearn.ensemble import (
 )
 from sklearn.feature_selection import SelectKBest
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import Lasso, Ridge
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from benchmarks.harness import report
 from overpick import audit
@@ -253,6 +253,56 @@ def test_the_refit_gives_no_luck_back():
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         report("Coin-flip labels", header, rows())
     assert max(ratios) < 1 / 4
+
+
+def persistent_series(rng, n, correlation):
+    """Five features and an unseen cause of the target, each AR(1) with variance 1."""
+    shocks = rng.normal(size=(n, 6))
+    shocks[1:] *= np.sqrt(1 - correlation**2)
+    series = signal.lfilter([1], [1, -correlation], shocks, axis=0)
+    return series[:, :5], series @ [1, 0.5, 0.25, 0, 0, 1]
+
+
+RIDGE = Ridge(), {"alpha": [0.1, 10, 30, 100]}, "neg_mean_squared_error"
+TREES = DecisionTreeRegressor(random_state=0), {"max_depth": [2, 4, 8]}, "neg_mean_absolute_error"
+SIGNS = DecisionTreeClassifier(random_state=0), {"max_depth": [1, 3, 8]}, "accuracy"
+BACK_TESTS = {
+    # autocorrelation, splitter, learner, grid, metric
+    "Ridge, squared error, independent rows": (0, selection.TimeSeriesSplit(), *RIDGE),
+    "Ridge, AR(0.8)": (0.8, selection.TimeSeriesSplit(), *RIDGE),
+    "Ridge, AR(0.8), rolling window": (0.8, selection.TimeSeriesSplit(max_train_size=150), *RIDGE),
+    "Ridge, AR(0.8), plain folds": (0.8, selection.KFold(), *RIDGE),
+    "Trees, absolute error, AR(0.8)": (0.8, selection.TimeSeriesSplit(), *TREES),
+    "Trees, accuracy of the sign, AR(0.9)": (0.9, selection.TimeSeriesSplit(), *SIGNS),
+}
+
+
+def one_back_test(correlation, cv, estimator, grid, scoring, rng):
+    """Errors of the best score, the estimate and the interval's ends."""
+    # Independent draws have the series' stationary distribution, and give the truth more exactly.
+    samples = persistent_series(rng, 600, correlation), persistent_series(rng, N_HELD_OUT, 0)
+    seen, new = ((X, y > 0 if scoring == "accuracy" else y) for X, y in samples)
+    search = GridSearchCV(estimator, grid, scoring=scoring, cv=cv)
+    result = audit_search(search, *seen, rng=rng)
+    return np.array([result.score, result.estimate, *result.interval]) - search.score(*new)
+
+
+def test_back_tests_against_the_refitted_winner():
+    coverages = []
+
+    def rows():
+        for number, (name, problem) in enumerate(BACK_TESTS.items()):
+            streams = np.random.default_rng([44, number]).spawn(N_SEARCHES)
+            score, estimate, low, high = np.transpose([one_back_test(*problem, r) for r in streams])
+            shares = misses(low, high)
+            coverages.append(shares[0])
+            biases = (f"{errors.mean():+.3f}" for errors in (score, estimate))
+            yield name, *biases, *(f"{s:.1%}" for s in shares), f"{np.median(high - low):.3f}"
+
+    header = ["Back-test", "Bias: best score", "Audit", "Covered", "Above", "Below", "Width"]
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        report("Back-tests of 600 periods", header, rows())
+    assert min(coverages) >= LEAST_COVERAGE
 
 
 def weights_of(trial):

@@ -8,12 +8,13 @@ import polars as pl
 import pytest
 import sklearn
 from joblib import parallel_config
-from scipy import sparse, special, stats
+from scipy import signal, sparse, special, stats
 from sklearn import metrics
 from sklearn import model_selection as selection
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification, make_friedman1
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
@@ -130,6 +131,7 @@ def test_regression_scorers_against_scikit_learn(scoring):
     [
         selection.RepeatedStratifiedKFold(n_splits=2, n_repeats=3, random_state=0),
         selection.ShuffleSplit(4, test_size=0.3, random_state=0),
+        selection.TimeSeriesSplit(3, gap=2),
         selection.PredefinedSplit(np.arange(91) % 2 - 1),
         [(np.arange(50), np.arange(50, 91)), (np.arange(30, 91), np.arange(30))],
     ],
@@ -157,8 +159,51 @@ def test_groups_are_resampled_whole():
         search = GridSearchCV(GaussianNB(), {"var_smoothing": [1e-9]}, cv=folds)
         return np.ptp(audit_search(search, X[copies], y[copies], rng=0, **params).interval)
 
-    assert width(groups=copies) > 2 * width()
+    assert width(groups=copies) > 2 * width(time=False)
     audited_like_a_plain_fit(trees(cv=selection.StratifiedGroupKFold(3)), X, y, groups=GROUPS)
+
+
+def audited_series(cv, X=None, correlation=0.8, **params):
+    """Audit a constant forecast, whose absolute errors are an AR(1) series."""
+    y = 20 + signal.lfilter([1], [1, -correlation], np.random.default_rng(0).normal(size=3000))
+    forecast = DummyRegressor(strategy="constant", constant=0)
+    search = GridSearchCV(forecast, {}, scoring="neg_mean_absolute_error", cv=cv)
+    return audit_search(search, np.zeros((3000, 1)) if X is None else X, y, rng=0, **params)
+
+
+DAYS = pd.DataFrame({"x": 0.0}, pd.date_range("2000-01-01", periods=3000))
+
+
+@pytest.mark.parametrize(
+    ("cv", "X", "correlation"),
+    [
+        (selection.TimeSeriesSplit(), None, 0.8),
+        (selection.TimeSeriesSplit(), DAYS, 0.8),
+        (list(selection.TimeSeriesSplit(max_train_size=400).split(DAYS)), None, 0.2),
+        (selection.KFold(), None, 0.8),
+        (selection.KFold(shuffle=True, random_state=0), None, 0.8),
+        (selection.KFold(), DAYS, 0.2),
+    ],
+    ids=["forward", "dated", "list", "blocks", "shuffled", "dated blocks"],
+)
+def test_dependence_in_time_against_the_long_run_variance_of_ar1(cv, X, correlation):
+    serial, plain = (audited_series(cv, X, correlation, time=time) for time in (None, False))
+    expected = np.sqrt((1 + correlation) / (1 - correlation))
+    assert np.ptp(serial.interval) / np.ptp(plain.interval) == pytest.approx(expected, rel=0.15)
+
+
+@pytest.mark.parametrize("X", [X, DAYS[:91].assign(x=X[:, 0])], ids=["array", "dated"])
+@pytest.mark.parametrize("cv", [selection.TimeSeriesSplit(2), 2], ids=["forward", "folds"])
+def test_a_multiclass_auc_over_time(cv, X):
+    audited_like_a_plain_fit(trees(cv=cv, scoring="roc_auc_ovo"), X, THREE)
+
+
+@pytest.mark.parametrize("cv", [5, selection.KFold(shuffle=True, random_state=0)], ids=type)
+def test_data_sorted_by_the_target_is_not_taken_for_a_series(cv):
+    labels = np.repeat(["c", "a", "b"], [150, 50, 50])
+    for dummy, y in (DummyClassifier(), labels), (DummyRegressor(), np.linspace(9, 0, 250)):
+        search = GridSearchCV(dummy, {}, cv=cv)
+        assert not audit_search(search, labels[:, None], y).was_diagnosed("time-dependence")
 
 
 def test_an_unseeded_search_draws_what_fit_would():
@@ -409,7 +454,7 @@ def penalised(estimator, X, y):
         ({"scoring": "f1", "cv": selection.LeaveOneOut()}, {}, "undefined on a test fold"),
         ({"cv": [(np.arange(50), np.arange(50, 99))]}, {}, "must give positions"),
         ({}, {"n_jobs": 0}, "n_jobs"),
-        ({"cv": selection.TimeSeriesSplit()}, {}, "TimeSeriesSplit"),
+        ({}, {"time": GROUPS[1:]}, "time"),
         ({"cv": [(np.arange(91), np.arange(30))]}, {}, "trains on"),
         ({"cv": []}, {}, "no splits"),
         ({"cv": "five"}, {}, "five"),

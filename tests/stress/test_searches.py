@@ -87,7 +87,7 @@ def stopping(**options):
 
 AUDIT = "baseline confidence_level n_splits rng n_jobs"
 ARGUMENTS = {
-    searching: f"search X y cv scoring refit metric groups sample_weight {AUDIT}",
+    searching: f"search X y cv scoring refit metric time groups sample_weight {AUDIT}",
     simplifying: "complexity metric confidence_level",
     refitting: "estimator X y epsilon n_train n_splits tolerance params rng backend",
     recording: "trial outcomes y_true metric step sealed_share n_folds groups strata weights "

@@ -80,6 +80,8 @@ class Folds:
 
     @property
     def noise_factor(self) -> float:
+        if self.is_forward:  # no two splits train on each other's tests, so each is a hold-out
+            return noise_factor(len(self.rows) / len(self.tests), self.n_train)
         return noise_factor(len(np.unique(self.rows)), self.n_train)
 
 

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSampler
 
 from overpick._adapters.folds import Folds
@@ -34,6 +35,7 @@ def audit_search(
     *,
     metric: str | None = None,
     baseline: Params | str | int | None = None,
+    time: ArrayLike | bool | None = None,
     confidence_level: float = 0.95,
     n_splits: int | None = None,
     rng: Rng = None,
@@ -44,8 +46,8 @@ def audit_search(
 
     Every candidate's out-of-fold predictions are recorded on the way. The
     audit's `score` is the search's `best_score_`; its estimate and interval are for the refitted
-    winner on new examples. Examples, or `groups` if given, are assumed to be a random sample. A
-    scorer or splitter that cannot be audited is refused before anything is fitted.
+    winner on new examples. Examples, or `groups` if given, are assumed to be a random sample, or a
+    stationary series. A scorer or splitter that cannot be audited is refused before any fit.
 
     Parameters
     ----------
@@ -55,6 +57,8 @@ def audit_search(
         Which of several metrics to audit; by default the one that `refit` goes by.
     baseline
         The candidate to measure the gain from: its parameters, its name or its position.
+    time
+        As in `Results`. By default it is read from forward-chaining splits, or a frame's dates.
     confidence_level, n_splits, rng, n_jobs
         As in `overpick.audit`. The fits go by the search's own `n_jobs`.
     **params
@@ -80,7 +84,7 @@ def audit_search(
             return refit.choose(recording.results, cv_results["params"])
         return refit(cv_results)
 
-    recording = record_search(search, X, y, metric, pick, params)
+    recording = record_search(search, X, y, metric, time, pick, params)
     results, scores = recording.results, search.cv_results_[f"mean_test_{recording.scoring.key}"]
     has_pick = search.refit or recording.scoring.is_single
     winner = int(search.best_index_ if has_pick else np.nanargmax(scores))

@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.metrics import check_scoring, make_scorer
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, TimeSeriesSplit, check_cv
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from overpick._adapters.folds import Folds
 from overpick._adapters.refusals import as_input_error
 from overpick._adapters.searches import tickets
 from overpick._adapters.searches.naming import names_of
+from overpick._adapters.searches.order import Time, at_rows, inferred_time
 from overpick._adapters.searches.routing import routed_column
 from overpick._adapters.searches.rules import Column
 from overpick._adapters.searches.scoring import SINGLE, Scoring
 from overpick._adapters.targets import classes_of, targets_of
+from overpick._results.arrays import as_column
 from overpick._results.checks import InputError, true_or_false
 from overpick._results.contributions import Contributions
 from overpick._results.design import Design
@@ -42,15 +44,18 @@ class Recording:
     classes: Column | None
     groups: Column | None
     weights: Column | None
+    time: Time
     inbox: tickets.Inbox
     training_only_sizes: set[int] = field(default_factory=set)
     folds: Folds = field(init=False)
     cv_results: CvResults = field(init=False)  # with the tickets
 
-    def note_splits(self, splits: list[tuple[Any, Any]]) -> None:
+    def note_splits(self, X: Any, splits: list[tuple[Any, Any]]) -> None:
         """Keep the splits, or refuse them while nothing has been fitted."""
         self.folds = Folds.checked(splits, len(self.y), self.groups)
         self.scoring.require_scorable([self.y[test] for test in self.folds.tests], self.classes)
+        if self.time is None:
+            self.time = inferred_time(X, self.y, self.classes is not None, self.folds)
         self.training_only_sizes |= {*map(len, self.folds.trains)} - {*map(len, self.folds.tests)}
 
     def standard_error(self, candidate: int) -> float:
@@ -65,12 +70,15 @@ class Recording:
         table, is_whole = self._predictions(cv_results)
         self.inbox.clear()
         reported = cv_results[f"mean_test_{self.scoring.key}"][is_whole]
-        rows = self.folds.rows
+        # In the examples' own order, in which dependence between neighbours shows.
+        order = self.folds.rows.argsort(kind="stable")
+        table, rows = table[order], self.folds.rows[order]
         design = {
             "names": names_of(cv_results["params"]),
             "examples": rows,
-            "folds": self.folds.numbers,
-            "groups": None if self.groups is None else self.groups[rows],
+            "folds": self.folds.numbers[order],
+            "groups": at_rows(self.groups, rows),
+            "time": at_rows(self.time, rows),
         }
         # Whether weights reach a scorer depends on routing, and on scikit-learn's version.
         weightings = [None] if self.weights is None else [self.weights, None]
@@ -125,16 +133,16 @@ def require_search(search: Any) -> None:
         )
     if not (callable(search.refit) or isinstance(search.refit, str)):
         true_or_false("refit", search.refit)
-    if isinstance(search.cv, TimeSeriesSplit):
-        raise InputError(
-            "TimeSeriesSplit cannot be audited: the audit takes examples to be interchangeable, "
-            "and the future may differ from the past. Keep the latest period out of the search "
-            "and score the pick on it."
-        )
 
 
 def record_search(
-    search: Any, X: Any, y: Any, metric: str | None, pick: Picker, params: Mapping[str, Any]
+    search: Any,
+    X: Any,
+    y: Any,
+    metric: str | None,
+    time: Any,
+    pick: Picker,
+    params: Mapping[str, Any],
 ) -> Recording:
     """Fit `search`. If its `refit` is callable, `pick` chooses in its place."""
     targets = targets_of(X, y)
@@ -147,9 +155,11 @@ def record_search(
     weights = routed_column(params, "sample_weight", "score", [scorer], len(targets))
     if weights is not None:
         scoring.require_weighable()
-        Design.checked(len(targets), weights=weights)
+    if not isinstance(time, bool | np.bool_ | None):
+        time = as_column("time", time, len(targets))
+    Design.checked(len(targets), weights=weights, time=time)
     with tickets.open_inbox() as (address, inbox):
-        recording = Recording(scoring, targets, classes, groups, weights, inbox)
+        recording = Recording(scoring, targets, classes, groups, weights, time, inbox)
         with _standing_in(search, _StandIn(cv, recording, pick), address, recording):
             search.fit(X, y, **params)
     recording.cv_results = search.cv_results_
@@ -173,10 +183,10 @@ class _StandIn:
     def get_metadata_routing(self) -> Any:
         return get_routing_for_object(self.cv)
 
-    def split(self, *data: Any, **params: Any) -> list[tuple[Any, Any]]:
+    def split(self, X: Any, *data: Any, **params: Any) -> list[tuple[Any, Any]]:
         with as_input_error():
-            splits = list(self.cv.split(*data, **params))
-            self._recording.note_splits(splits)
+            splits = list(self.cv.split(X, *data, **params))
+            self._recording.note_splits(X, splits)
         return splits
 
     def __call__(self, cv_results: CvResults) -> int:

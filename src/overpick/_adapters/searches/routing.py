@@ -16,7 +16,7 @@ def routed_column(
     params: Mapping[str, Any], name: str, method: str, consumers: list[Any], n_rows: int
 ) -> Column | None:
     """What the first of `consumers` to ask gets as `name` in `method`; else `params[name]`."""
-    keys = []
+    keys: list[str] = []
     if get_config()["enable_metadata_routing"]:
         with as_input_error():
             for consumer in consumers:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
+from overpick._adapters.searches.order import at_rows
 from overpick._results.arrays import Floats
 from overpick._results.predictions import METRIC_NAMES
 from overpick._results.table import Results
@@ -75,7 +76,7 @@ def _contests(
     rows = np.concatenate([some for _, some in contests])
     contest = np.arange(len(contests)).repeat([len(some) for _, some in contests])
     positive = np.array([own for own, _ in contests])[contest]
-    design = {name: column[rows] for name, column in design.items() if column is not None}
+    design = {name: at_rows(part, rows) for name, part in design.items()}
     design["folds"] = design.get("folds", 0) * len(contests) + contest
     cells, is_positive = table[rows, :, positive], truth[rows] == positive
     return Results.from_predictions(cells, is_positive, area, names=names, **design)
