@@ -178,13 +178,12 @@ DAYS = pd.DataFrame({"x": 0.0}, pd.date_range("2000-01-01", periods=3000))
     ("cv", "X", "correlation"),
     [
         (selection.TimeSeriesSplit(), None, 0.8),
-        (selection.TimeSeriesSplit(), DAYS, 0.8),
         (list(selection.TimeSeriesSplit(max_train_size=400).split(DAYS)), None, 0.2),
         (selection.KFold(), None, 0.8),
         (selection.KFold(shuffle=True, random_state=0), None, 0.8),
         (selection.KFold(), DAYS, 0.2),
     ],
-    ids=["forward", "dated", "list", "blocks", "shuffled", "dated blocks"],
+    ids=["forward", "list", "blocks", "shuffled", "dated blocks"],
 )
 def test_dependence_in_time_against_the_long_run_variance_of_ar1(cv, X, correlation):
     serial, plain = (audited_series(cv, X, correlation, time=time) for time in (None, False))

@@ -15,11 +15,9 @@ Time = NDArray[Any] | FoundDates | bool | None
 
 def inferred_time(X: Any, y: NDArray[Any], is_classification: bool, folds: Folds) -> Time:
     """Read each example's time from the splits or from a frame's dates, if either tells."""
-    dates = split_frame(X, {})[1].get("time")
     if folds.is_forward:
-        is_chronological = dates is not None and (dates[1:] >= dates[:-1]).all()
-        return dates if is_chronological else np.arange(len(y))
-    if dates is not None:
+        return np.arange(len(y))
+    if (dates := split_frame(X, {})[1].get("time")) is not None:
         return FoundDates(dates)
     # In data sorted by the target, neighbours' results are alike though they were drawn apart.
     steps = np.diff(codes_of(y) if is_classification else y.astype(float))
