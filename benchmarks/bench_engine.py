@@ -16,9 +16,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from benchmarks.engine_tables import chain, independent, irt
 from benchmarks.harness import SHARED, duration, process, report, seconds
 from overpick import Results, overfitting
+from overpick._data.access import packed_errors
 from overpick._engine.splits import Splits
-from overpick._engine.threads import n_threads
 from overpick._engine.totals import totals
+from overpick._util.parallel import n_threads
 
 KINDS = {"independent": independent, "IRT": irt, "chain": chain}
 # Candidates, examples, splits; and the target ratio to NumPy on one thread for each kind.
@@ -168,7 +169,7 @@ def reductions():
         calls = {
             "the winner": sampled,
             '`ties="random"`': partial(sampled, ties="random"),
-            "all totals": partial(every_total, results.error_bits(), splits),
+            "all totals": partial(every_total, packed_errors(results), splits),
         }
         for name, call in calls.items():
             one, many = (

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.harness import OVERPICK, SHARED, allocated, duration, process, report, seconds
 from overpick import Results, bounds, exact, families, overfitting
+from overpick._data.access import packed_errors
 
 RNG = np.random.default_rng(0)
 
@@ -106,7 +107,7 @@ def faiss_distances(words):
 def distances():
     for shape in ((150, 500), (2000, 10_000), (10_000, 1000)):
         results = leaderboard(*shape)
-        bits = results.error_bits()
+        bits = packed_errors(results)
         calls = (
             partial(families.distances, results),
             partial(numpy_distances, bits.unpack()),

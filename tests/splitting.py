@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from overpick import Results
+from overpick._data.access import packed_errors
 
 TIES = ("pessimistic", "optimistic", "first", "random")
 
@@ -43,7 +44,7 @@ def table_of(rows):
 
 
 def rows_of(results):
-    return results.error_bits().unpack().astype(int).tolist()
+    return packed_errors(results).unpack().astype(int).tolist()
 
 
 @st.composite

@@ -68,7 +68,7 @@ def test_exit_status(cli, write, flags, status):
 
 
 def test_a_bug_is_neither_a_pass_nor_a_failed_check(cli, write, monkeypatch):
-    monkeypatch.setattr("overpick._audit.entry.audit", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("overpick._api.audit.audit", lambda *_, **__: 1 / 0)
     outcome = cli("audit", write("r.csv", [0.5, 0.9]), "--require-score", 0)
     assert (outcome.status, "ZeroDivisionError" in outcome.err) == (70, True)
 

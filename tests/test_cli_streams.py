@@ -91,7 +91,7 @@ def test_a_signal_leaves_no_draft(tmp_path, name, action, content):
     (target := tmp_path / "t.csv").write_text("old")
     program = f"""if True:
         import signal
-        from overpick._render.files import replacing
+        from overpick._output.files import replacing
 
         signal.signal(signal.{name}, signal.{action})
         with replacing({str(target)!r}) as stream:

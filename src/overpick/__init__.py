@@ -7,18 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "Audit": "_audit.result",
-    "Diagnostic": "_results.diagnostic",
-    "InputError": "_results.checks",
-    "Overfitting": "_theory.outcome",
-    "Plan": "_audit.planning",
-    "Results": "_results.table",
-    "Seal": "_audit.sealing",
-    "audit": "_audit.entry",
+    "Audit": "_api.audit",
+    "Diagnostic": "_util.diagnostic",
+    "InputError": "_util.errors",
+    "Overfitting": "_theory.result",
+    "Plan": "_api.plan",
+    "Results": "_data.results",
+    "Seal": "_selection.holdout.split",
+    "audit": "_api.audit",
     "overfitting": "_theory.overfitting",
-    "plan": "_audit.planning",
+    "plan": "_api.plan",
     "read": "_readers.read",
-    "seal": "_audit.sealing",
+    "seal": "_selection.holdout.split",
 }
 _MODULES = ("bounds", "exact", "families", "optuna", "plot", "sklearn", "vc")
 
@@ -32,18 +32,18 @@ if TYPE_CHECKING:
     from overpick import plot as plot
     from overpick import sklearn as sklearn
     from overpick import vc as vc
-    from overpick._audit.entry import audit as audit
-    from overpick._audit.planning import Plan as Plan
-    from overpick._audit.planning import plan as plan
-    from overpick._audit.result import Audit as Audit
-    from overpick._audit.sealing import Seal as Seal
-    from overpick._audit.sealing import seal as seal
+    from overpick._api.audit import Audit as Audit
+    from overpick._api.audit import audit as audit
+    from overpick._api.plan import Plan as Plan
+    from overpick._api.plan import plan as plan
+    from overpick._data.results import Results as Results
     from overpick._readers.read import read as read
-    from overpick._results.checks import InputError as InputError
-    from overpick._results.diagnostic import Diagnostic as Diagnostic
-    from overpick._results.table import Results as Results
-    from overpick._theory.outcome import Overfitting as Overfitting
+    from overpick._selection.holdout.split import Seal as Seal
+    from overpick._selection.holdout.split import seal as seal
     from overpick._theory.overfitting import overfitting as overfitting
+    from overpick._theory.result import Overfitting as Overfitting
+    from overpick._util.diagnostic import Diagnostic as Diagnostic
+    from overpick._util.errors import InputError as InputError
 else:
 
     def __getattr__(name: str) -> Any:

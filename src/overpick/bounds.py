@@ -6,7 +6,7 @@ from overpick._theory.iid.growth import ghost_size, relative_deviation, tail_inv
 from overpick._theory.iid.pac_bayes import GibbsPosterior, gibbs_posterior, pac_bayes
 from overpick._theory.iid.sample_size import sample_size
 from overpick._theory.iid.tables import rademacher, rademacher_complexity, shell
-from overpick._theory.table_bounds.entry import (
+from overpick._theory.table_bounds.api import (
     connectivity,
     covering,
     invert,

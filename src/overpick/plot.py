@@ -3,7 +3,7 @@
 A chart that does not apply to an audit raises an `InputError` that says why.
 """
 
-from overpick._render.figures.plots import (
+from overpick._api.plots import (
     causes,
     disagreement,
     estimate,

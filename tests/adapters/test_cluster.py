@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from overpick import InputError
+from overpick._data.access import packed_errors
 from overpick.sklearn import audit_search, estimator_overfitting
 
 distributed = pytest.importorskip("distributed")
@@ -62,6 +63,6 @@ def test_a_cluster_gives_the_answers_of_one_core(tmp_path):
     assert 0 < alone.probability < 1
     assert refitted.to_dict() == alone.to_dict()
     assert np.array_equal(
-        refitted.classifiers.error_bits().words, alone.classifiers.error_bits().words
+        packed_errors(refitted.classifiers).words, packed_errors(alone.classifiers).words
     )
     assert searched.to_dict() == search().to_dict()

@@ -10,7 +10,7 @@ import pytest
 from optuna.samplers import RandomSampler, TPESampler
 
 from overpick import InputError
-from overpick._adapters.studies.packing import unpack
+from overpick._integrations.recorder.packing import unpack
 from overpick.optuna import audit_study, record, unsealed_rows
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)

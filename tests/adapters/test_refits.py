@@ -20,7 +20,8 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import overpick
 from overpick import InputError, Results
-from overpick._engine import progress
+from overpick._data.access import packed_errors
+from overpick._util import progress
 from overpick.sklearn import estimator_overfitting
 
 X, y = make_classification(60, 6, flip_y=0.2, random_state=0)
@@ -47,7 +48,9 @@ class Fussy(DecisionTreeClassifier):
 def assert_same(one, other):
     assert one.to_dict() == other.to_dict()
     assert one.classifiers.names == other.classifiers.names
-    assert np.array_equal(one.classifiers.error_bits().words, other.classifiers.error_bits().words)
+    assert np.array_equal(
+        packed_errors(one.classifiers).words, packed_errors(other.classifiers).words
+    )
 
 
 def test_picking_from_a_table_agrees_with_the_table_s_own_probability():
@@ -59,8 +62,8 @@ def test_picking_from_a_table_agrees_with_the_table_s_own_probability():
     counted = overpick.overfitting(results, ties="first", method="sample", **options)
     assert refitted.probability.tolist() == counted.probability.tolist()
     assert refitted.mean_test_error == pytest.approx(counted.mean_test_error)
-    columns = {row.tobytes() for row in results.error_bits().words}
-    learned = [row.tobytes() for row in refitted.classifiers.error_bits().words]
+    columns = {row.tobytes() for row in packed_errors(results).words}
+    learned = [row.tobytes() for row in packed_errors(refitted.classifiers).words]
     assert len(set(learned)) == len(learned) > 1
     assert set(learned) <= columns
 

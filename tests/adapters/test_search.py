@@ -25,7 +25,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from overpick import InputError
-from overpick._results.contributions import Contributions
+from overpick._data.influence import InfluenceValues
 from overpick.sklearn import audit_search, simplest_contender
 
 X, y = make_classification(91, 6, n_informative=3, weights=[0.6], flip_y=0.2, random_state=0)
@@ -354,7 +354,7 @@ def test_the_noise_of_a_multiclass_auc_against_new_samples(scoring):
     auc = partial(metrics.roc_auc_score, multi_class=scoring[-3:])
     spread = np.std([auc(y, special.softmax(X, axis=1)) for X, y in samples])
     results = audit_search(search, *samples[0], rng=0).results
-    assert Contributions.of(results._observations).sd[0] == pytest.approx(spread, rel=0.2)
+    assert InfluenceValues.of(results).se[0] == pytest.approx(spread, rel=0.2)
 
 
 @pytest.mark.parametrize(("n_folds", "is_all"), [(5, False), (2, True)])

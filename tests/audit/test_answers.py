@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from overpick import InputError, Results, audit
-from overpick._audit.normal import expected_best
+from overpick._inference.order_statistics import expected_best
 
 RNG = np.random.default_rng(0)
 HARDNESS, OWN = RNG.normal(size=(600, 1)), RNG.normal(size=(600, 40))

@@ -54,7 +54,7 @@ def test_a_shock_to_every_store_counts_once_for_its_day(role):
     shocks, (day, store) = rng.standard_normal(200), np.divmod(np.arange(6000), 30)
     table = shocks[day] + rng.standard_normal(6000)
     found = audit(Results.from_scores(table, time=day, **{role: store}), rng=0)
-    assert found._study.sd[0] == pytest.approx(1 / 200**0.5, rel=0.2)
+    assert found._state.noise.se[0] == pytest.approx(1 / 200**0.5, rel=0.2)
 
 
 def test_rows_sorted_by_their_results_are_no_back_test():
@@ -81,7 +81,7 @@ def test_run_noise_against_analysis_of_variance():
     for options in ({"runs": np.arange(n_runs).repeat(n)}, {"examples": np.tile(range(n), n_runs)}):
         results = Results.from_scores(cube.reshape(-1, k), **options)
         assert results.n_examples == n
-        assert results._observations.run_sd == pytest.approx(expected, rel=1e-3)
+        assert results.run_se == pytest.approx(expected, rel=1e-3)
 
 
 def test_repeats_that_are_only_samples_pay_nothing():
@@ -104,4 +104,4 @@ def test_a_candidate_with_fewer_runs_has_no_gaps():
     results = Results.from_scores(cube.reshape(-1, 3), runs=np.arange(4).repeat(300))
     assert not results.has_gaps
     assert results.scores[0] == pytest.approx(cube[0, :, 0].mean())
-    assert results._observations.run_sd.argmax() == 0
+    assert results.run_se.argmax() == 0

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from overpick import InputError, Results, audit
-from overpick._audit.normal import expected_best, tries_worth, worst_regret
+from overpick._data.access import negated
+from overpick._inference.order_statistics import effective_number, expected_best, worst_regret
 
 
 def table(accuracies, n_examples, seed=0):
@@ -29,7 +30,7 @@ def test_best_of_normal_draws_against_quadrature(n_tries):
     law = stats.norm
     mean = integrate.quad(lambda z: z * n_tries * law.pdf(z) * law.cdf(z) ** (n_tries - 1), -9, 9)
     assert expected_best(n_tries) == pytest.approx(mean[0], abs=1e-6)
-    assert tries_worth(mean[0]) == pytest.approx(n_tries, rel=0.01)
+    assert effective_number(mean[0]) == pytest.approx(n_tries, rel=0.01)
 
 
 def test_worst_regret_of_two_against_theory():
@@ -87,10 +88,10 @@ def test_losses_mirror_scores_at_any_scale(scale):
     losses = np.random.default_rng(0).lognormal(size=(60, 6))
     plain = audit(Results.from_scores(losses, False), rng=0)
     mirrored = audit(Results.from_scores(-scale * losses), rng=0)
-    negated = audit(Results.from_scores(losses, False).negated(), rng=0)
+    flipped = audit(negated(Results.from_scores(losses, False)), rng=0)
     assert plain.estimate > plain.score
     assert np.divide(mirrored.interval[::-1], -scale) == pytest.approx(plain.interval, rel=1e-3)
-    assert (negated.estimate, negated.luck) == (-plain.estimate, plain.luck)
+    assert (flipped.estimate, flipped.luck) == (-plain.estimate, plain.luck)
 
 
 def test_a_diverged_rival_does_not_spoil_the_answer():
@@ -116,7 +117,7 @@ def test_standard_errors_against_survey_formulas():
     values = rng.normal(size=60) + 5 * strata
     found = audit(Results.from_scores(values, strata=strata), rng=0)
     variance = sum(np.var(values[strata == s], ddof=1) * np.sum(strata == s) for s in range(3))
-    assert found._study.sd[0] == pytest.approx(np.sqrt(variance) / 60, rel=0.01)
+    assert found._state.noise.se[0] == pytest.approx(np.sqrt(variance) / 60, rel=0.01)
 
 
 def test_a_pick_on_other_grounds_gets_a_wider_interval():

@@ -53,11 +53,11 @@ def python(command):
 
 def test_a_small_job_imports_nothing_heavy_and_a_large_one_compiles(python):
     python("""
-        from overpick._engine import products
+        from overpick._engine import numpy_backend
 
         small = run(n_splits=10_000, shape=(500, 134))
         assert not {"numba", "scipy", "rich", "threadpoolctl"} & set(sys.modules)
-        del products.winners
+        del numpy_backend.winners
         run(n_splits=10**6, shape=(500, 134))
         assert run(n_splits=10_000, shape=(500, 134)) == small  # compiled, now that it is loaded
     """)

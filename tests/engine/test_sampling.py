@@ -11,10 +11,10 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import binom
 
 from overpick import InputError, Results, overfitting
+from overpick._data.packed import PackedErrors
 from overpick._engine.splits import Splits
-from overpick._results.bits import BitTable
-from overpick._theory.outcome import score_interval
-from overpick._theory.problem import TIES, Problem, Setting
+from overpick._theory.problem import TIES, OverfittingProblem, SplitSpec
+from overpick._theory.result import score_interval
 from overpick._theory.sampling import (
     overfitting_from_counts,
     prefix_probabilities,
@@ -49,7 +49,9 @@ def by_definition(rows, trains, ties, uniform):
 def test_against_the_definition_on_the_same_splits(backend, ties, rows, uniform, seed):
     n = rows.shape[1]
     splits = Splits(seed, n, 1 + seed % (n - 1), 12)
-    problem = Problem.of(BitTable.from_rows(rows), EPSILONS, n_train=splits.n_train, ties=ties)
+    problem = OverfittingProblem.of(
+        PackedErrors.from_rows(rows), EPSILONS, n_train=splits.n_train, ties=ties
+    )
     found = sample_overfitting(problem, splits, uniform=uniform, backend=backend)
     numbers = [*found.probability, found.mean_train_error, found.mean_test_error]
     assert numbers == pytest.approx(by_definition(rows, splits.flags(), ties, uniform))
@@ -101,7 +103,7 @@ def test_a_coefficient_that_cannot_be_measured_is_none():
     "epsilon", [0.07, np.float32(0.07), np.array(0.07), Decimal("0.07"), Fraction(7, 100)]
 )
 def test_epsilon_is_compared_exactly(epsilon):
-    setting = Setting.checked(200, epsilon)
+    setting = SplitSpec.checked(200, epsilon)
     assert setting.z([6, 7, 9]).tolist() == [[-1, 0, 1]]  # floats make the last 0
     seen = np.arange(94)
     assert overfitting_from_counts(setting, seen, seen + 7).probability == 1
@@ -109,7 +111,7 @@ def test_epsilon_is_compared_exactly(epsilon):
 
 
 def test_counts_from_any_learning_algorithm():
-    setting = Setting.checked(30, [0.1, 0.3], n_train=20)
+    setting = SplitSpec.checked(30, [0.1, 0.3], n_train=20)
     found = overfitting_from_counts(setting, [2, 4, 0, 2], [2, 1, 3, 2])
     assert found.probability.tolist() == [0.75, 0.25]
     assert (found.mean_train_error, found.mean_test_error, found.n_splits) == (0.1, 0.2, 4)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare, hypergeom
 
 from overpick import InputError
+from overpick._data.packed import PackedErrors
 from overpick._engine.splits import Splits
 from overpick._engine.totals import totals
-from overpick._results.bits import BitTable
 
 
 def splitmix(state):
@@ -66,7 +66,7 @@ def test_both_back_ends_reject_the_positions_that_would_bias_a_long_split():
     masks, rejected = zip(*(draw_slowly(5, i, n, n // 2, 1, 1) for i in range(12)), strict=True)
     assert sum(rejected) > 0
     assert [int.from_bytes(row.tobytes(), "little") for row in splits.masks()] == list(masks)
-    (overlaps,) = totals(BitTable(splits.masks(), n), splits, backend="numba")
+    (overlaps,) = totals(PackedErrors(splits.masks(), n), splits, backend="numba")
     assert (overlaps.diagonal() == n // 2).all()
 
 

@@ -8,12 +8,12 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from overpick import InputError, Results, overfitting
-from overpick._engine import progress as progress_module
-from overpick._engine.progress import progress
+from overpick._data.packed import PackedErrors
 from overpick._engine.splits import Splits
-from overpick._engine.threads import in_order, n_threads, thread_limit
 from overpick._engine.totals import totals
-from overpick._results.bits import BitTable
+from overpick._util import progress as progress_module
+from overpick._util.parallel import n_threads, ordered_map, thread_limit
+from overpick._util.progress import progress
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_limits_that_overlap_share_the_lowest_and_restore_in_any_order(four_blas
 
 
 def test_n_jobs_holds_blas_until_a_run_is_abandoned(four_blas_threads):
-    table = BitTable.from_rows(np.ones((3, 50), bool))
+    table = PackedErrors.from_rows(np.ones((3, 50), bool))
     blocks = totals(table, Splits(0, 50, 25, 10**6), backend="numpy", n_jobs=1)
     next(blocks)
     assert blas_threads() == {1}
@@ -73,7 +73,7 @@ def test_real_values_round_alike_on_any_number_of_threads(four_blas_threads, sha
 
 def test_only_a_few_tasks_run_ahead_and_on_no_more_threads_than_asked():
     tasks = itertools.count()
-    outcomes = in_order(lambda task: (task, threading.get_ident()), tasks, 3)
+    outcomes = ordered_map(lambda task: (task, threading.get_ident()), tasks, 3)
     numbers, threads = zip(*itertools.islice(outcomes, 200), strict=True)
     assert numbers == tuple(range(200))
     assert len(set(threads)) <= 3
@@ -82,7 +82,7 @@ def test_only_a_few_tasks_run_ahead_and_on_no_more_threads_than_asked():
 
 def test_a_task_that_fails_fails_the_run():
     with pytest.raises(ZeroDivisionError):
-        list(in_order(lambda task: 1 / task, [2, 1, 0, 3], 2))
+        list(ordered_map(lambda task: 1 / task, [2, 1, 0, 3], 2))
 
 
 @pytest.mark.parametrize("ties", ["pessimistic", "random"])

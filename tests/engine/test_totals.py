@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from overpick._engine import products
+from overpick._data.packed import PackedErrors
+from overpick._engine import numpy_backend
 from overpick._engine.ranking import Ranking
 from overpick._engine.splits import Splits
 from overpick._engine.totals import ties, totals, winners
-from overpick._results.bits import BitTable
 
 BACKENDS = pytest.mark.parametrize("backend", ["numpy", "numba"])
 
@@ -26,7 +26,7 @@ def related_rows(rng, n_candidates, n_examples, rate):
 
 def check(rows, splits, backend, rng):
     """Compare totals, ties and winners with a direct count."""
-    table, n = BitTable.from_rows(rows), len(rows)
+    table, n = PackedErrors.from_rows(rows), len(rows)
     expected = (splits.flags().astype("f4") @ rows.T.astype("f4")).astype(int)
     counted = np.concatenate(list(totals(table, splits, backend=backend)))
     assert counted.dtype == np.int32
@@ -88,15 +88,15 @@ def test_at_the_seams(backend, n_candidates, n_examples, n_train, n_splits, rate
 @pytest.mark.parametrize("n_splits", [1100, 4700], ids=["sharing panels", "sharing splits"])
 def test_on_threads_against_a_direct_count(monkeypatch, n_splits):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(3), raising=False)
-    monkeypatch.setattr("overpick._engine.sliced._FEWEST_THREADED_CELLS", 0)
-    monkeypatch.setattr("overpick._engine.sliced._PANEL_ROWS", (1, 64))
+    monkeypatch.setattr("overpick._engine.bitsliced_backend._FEWEST_THREADED_CELLS", 0)
+    monkeypatch.setattr("overpick._engine.bitsliced_backend._PANEL_ROWS", (1, 64))
     rng = np.random.default_rng(0)
     check(related_rows(rng, 520, 4200, 0.3), Splits(1, 4200, 2000, n_splits), "numba", rng)
 
 
 def test_numpy_on_a_table_too_large_to_unpack(monkeypatch):
-    monkeypatch.setattr(products, "_UNPACKED_CELLS", 0)
-    monkeypatch.setattr(products, "_TILE", 64)
+    monkeypatch.setattr(numpy_backend, "_UNPACKED_CELLS", 0)
+    monkeypatch.setattr(numpy_backend, "_TILE", 64)
     rng = np.random.default_rng(0)
     check(related_rows(rng, 150, 200, 0.3), Splits(1, 200, 80, 300), "numpy", rng)
 
@@ -114,4 +114,4 @@ def test_real_values_against_a_direct_sum(dtype, order):
 
 def test_splits_of_another_size_are_refused():
     with pytest.raises(ValueError, match="Splits of 5 examples"):
-        totals(BitTable.from_rows(np.eye(200, dtype=bool)), Splits(0, 5, 2, 1), backend="numba")
+        totals(PackedErrors.from_rows(np.eye(200, dtype=bool)), Splits(0, 5, 2, 1), backend="numba")

@@ -46,20 +46,20 @@ def test_runs(column, options, tmp_path, cli):
     gate = ["--baseline", "a", "--require-gain", 0, *["--runs", column] * bool(options)]
     for paths in layouts(frame, ["id", column], tmp_path, shuffled=True):
         results = overpick.read(*paths, **options)
-        assert results._observations.run_sd == pytest.approx(expected._observations.run_sd)
+        assert results.run_se == pytest.approx(expected.run_se)
         assert cli("audit", *paths, *gate).status == 1
 
 
 def test_repeats_are_matched_by_their_column(tmp_path):
     frame = seeded("epoch")
-    expected = Results.from_correct(frame[["a", "b"]], examples=frame.id)._observations.run_sd
+    expected = Results.from_correct(frame[["a", "b"]], examples=frame.id).run_se
     for paths in layouts(frame, ["id", "epoch"], tmp_path, shuffled=True):
-        assert overpick.read(*paths)._observations.run_sd == pytest.approx(expected)
+        assert overpick.read(*paths).run_se == pytest.approx(expected)
 
 
 def test_runs_without_ids_and_in_files_of_their_own(tmp_path):
     frame = seeded("seed")
-    expected = Results.from_correct(frame[["a", "b"]], runs=frame.seed)._observations.run_sd
+    expected = Results.from_correct(frame[["a", "b"]], runs=frame.seed).run_se
     frame.drop(columns="id").to_csv(tmp_path / "no ids.csv", index=False)
     for seed, run in frame.groupby("seed"):
         run.to_csv(tmp_path / f"wide{seed}.csv", index=False)
@@ -68,7 +68,7 @@ def test_runs_without_ids_and_in_files_of_their_own(tmp_path):
     for pattern in ("no ids*", "wide*", "long*"):
         results = overpick.read(*sorted(tmp_path.glob(pattern)))
         assert (results.names, results.n_examples) == (("a", "b"), 300)
-        assert results._observations.run_sd == pytest.approx(expected)
+        assert results.run_se == pytest.approx(expected)
 
 
 def test_a_seed_for_each_answer_is_no_run(tmp_path, notes):
@@ -147,7 +147,7 @@ def test_dates_in_other_forms(name, zone, tmp_path):
 def test_steps_are_a_time_and_other_text_is_refused(save, refusal):
     path = save("id,step,a,b\nx,3,1,0\ny,1,1,1\nz,2,0,1\n")
     results = overpick.read(path, time="step")
-    assert (results.names, results._observations.design.time.tolist()) == (("a", "b"), [2, 0, 1])
+    assert (results.names, results.design.time.tolist()) == (("a", "b"), [2, 0, 1])
     path = save("day,a,b\n2026-01-01,1,0\n01/02/2026,1,1\n")
     assert "line 3, column 'day': '01/02/2026' is no time" in refusal(path, time="day")
     assert "only one of" in refusal(path, time="day", no_time=True)
@@ -163,7 +163,7 @@ def test_the_time_of_evaluation_is_not_the_examples(tmp_path):
         )
     for pattern in ("*.csv", "*.tsv"):
         results = overpick.read(*tmp_path.glob(pattern))
-        assert (results.n_examples, results._observations.design.time) == (20, None)
+        assert (results.n_examples, results.design.time) == (20, None)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import f1_score, mean_squared_error, roc_auc_score
 
 import overpick
+from overpick._data.access import packed_errors
 from overpick._readers.costs import read_costs
 
 A, B = [1, 0, 1, 1, 0, 1], [0, 0, 1, 0, 1, 0]
@@ -152,7 +153,7 @@ def test_one_file_for_each_candidate(save, scores, tmp_path):
     save('{"note": "nothing"}', "config.json")
     results = overpick.read(tmp_path)
     assert results.names == ("step_9", "step_10")
-    assert results.error_bits().distances(0).tolist() == [0, 4]
+    assert packed_errors(results).distances(0).tolist() == [0, 4]
 
 
 def test_files_with_other_examples_are_noticed(save, notes, refusal):

@@ -49,7 +49,7 @@ def test_paths_under_one_name_are_runs(kind, tmp_path, scores):
     assert scores(*paths) == {"main": 0.5, "pr": 0.25}
     read = overpick.read(*paths)
     assert (read.n_examples, read.has_gaps) == (4, False)
-    assert read._observations.run_sd is not None
+    assert read.run_se is not None
 
 
 @pytest.mark.parametrize("kind", LOGS)

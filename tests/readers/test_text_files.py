@@ -135,7 +135,7 @@ def test_blocks_whose_types_differ_and_quotes_that_span_them(n_jobs, save, monke
 def test_one_job_parses_on_one_thread(command, save, cli, monkeypatch):
     monkeypatch.setattr(delimited, "_LARGEST_BLOCK", 8)
     asked = []
-    monkeypatch.setattr(arrow_csv, "in_order", lambda f, xs, n: asked.append(n) or map(f, xs))
+    monkeypatch.setattr(arrow_csv, "ordered_map", lambda f, xs, n: asked.append(n) or map(f, xs))
     assert cli(command, save(CLEAN), "--jobs", 1).status == 0
     assert asked == [1]
 

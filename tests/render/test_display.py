@@ -7,6 +7,7 @@ import pytest
 
 import overpick
 from overpick import InputError, Results, bounds, vc
+from overpick._data.access import negated
 from overpick._theory.prefixes import prefixes
 from overpick._theory.vc.description import describe
 
@@ -61,7 +62,7 @@ def test_audit_frame_has_a_row_for_each_candidate_best_first(audits):
 def test_results_frame_is_the_table_that_was_given():
     table = pd.DataFrame({"a": [0.5, np.nan, 2.0, 1.0], "example": [1.0, 3.0, 0.0, 1.0]})
     pd.testing.assert_frame_equal(Results.from_scores(table).to_frame(), table)
-    pd.testing.assert_frame_equal(Results.from_scores(table).negated().to_frame(), -table)
+    pd.testing.assert_frame_equal(negated(Results.from_scores(table)).to_frame(), -table)
     frame = Results.from_scores(table, examples=list("wxyz")).to_frame()
     assert frame.columns.tolist() == ["example#2", "a", "example"]
     assert frame["example#2"].tolist() == list("wxyz")
@@ -77,7 +78,7 @@ def test_a_metric_without_a_score_per_example_has_no_table():
 
 def test_a_plain_install_gets_an_arrow_table(audits, monkeypatch):
     results = audits("names").results
-    monkeypatch.setattr("overpick._render.frames.find_spec", lambda name: name == "pyarrow")
+    monkeypatch.setattr("overpick._output.frames.find_spec", lambda name: name == "pyarrow")
     assert results.to_frame().column_names == list(results.names)
     with pytest.raises(InputError, match="pandas is not installed"):
         results.to_frame("pandas")

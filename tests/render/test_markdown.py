@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from overpick import Diagnostic, Results, audit
-from overpick._render.terminal import printable
+from overpick._data.access import with_notes
+from overpick._data.results import reading_of
+from overpick._output.terminal import printable
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 MARKUP = [*"`*_[]()<>|$@#&~!:\\-+=. \n\x1b", "a", "1", "www.", "http://", "&lt;", "``"]
@@ -29,7 +31,7 @@ def markdown_for(correct):
 
     def make(name):
         results = Results.from_correct(table, names=[name, "other", "third"])
-        found = audit(results.with_notes(f"{name} was read."), costs=[1, 2, 3], n_splits=20, rng=0)
+        found = audit(with_notes(results, f"{name} was read."), costs=[1, 2, 3], n_splits=20, rng=0)
         return replace(found, diagnostics=(Diagnostic("any", f"{name} is odd."),)).to_markdown()
 
     return make
@@ -61,6 +63,6 @@ def test_command_prints_the_findings_as_markdown(cli, tmp_path):
 
 def test_ordinary_words_are_not_set_as_code(kind, audits):
     found = audits(kind)
-    pieces = " ".join([*map(printable, found.results.names), found.results.legend])
+    pieces = " ".join([*map(printable, found.results.names), reading_of(found.results)])
     for span in parsed(found.to_markdown())[1]:
-        assert span in pieces or span.startswith("--") or "..." in span
+        assert span in pieces or "=" in span or span.startswith("--") or "..." in span

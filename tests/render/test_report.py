@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from overpick import InputError, Results, audit
-from overpick._render.audit.summary import Summary
+from overpick._report.sentences import Summary
 from scripts.browser import CHROMIUM, browser
 
 CHARTS = {"estimate", "gain", "leaders", "search", "levels", "disagreement", "causes"}

@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from overpick import Results, audit, plan
-from overpick._audit.gain import Gain
-from overpick._render.audit.methods import methods_sentence
-from overpick._render.audit.summary import Summary
-from overpick._render.scale import Scale, called, share
+from overpick._audit.gain import Gain, _verdict
+from overpick._output.terminal import called
+from overpick._report.citation import methods_sentence
+from overpick._report.number_format import Scale, share
+from overpick._report.sentences import Summary
+from overpick._selection.fixed import FixedCandidates
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,9 @@ def test_text_is_safe_and_complete(kind, audits):
     [((0.01, 0.09), "is real"), ((0, 0.09), "could be luck"), ((-0.09, -0.01), "is worse than")],
 )
 def test_gain_verdict_follows_its_interval(interval, verdict, audits):
-    gain = Gain("y", "x", 0.05, 0.04, interval, (0, 1))
+    gain = Gain(
+        "y", "x", 0.05, 0.04, interval, (0, 1), _verdict(0.05, *interval, FixedCandidates())
+    )
     assert verdict in Summary(replace(audits("two"), gain=gain)).gain
 
 
@@ -67,7 +71,7 @@ def test_a_climbing_search_promises_nothing(audits):
     assert "unconfirmed" in summary.gain
     for sentence in (summary.headline, summary.search, methods_sentence(summary)):
         assert "at most" in sentence
-    losses = replace(audits("losses"), diagnostics=summary.audit.diagnostics)
+    losses = replace(audits("losses"), _selection=summary.audit._selection)
     assert "Expect at least" in Summary(losses).headline
 
 

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from overpick import InputError, Results
-from overpick._results.predictions import METRIC_NAMES
+from overpick._data.access import packed_errors
+from overpick._data.metrics.registry import METRICS
+from overpick._data.table import evaluate
 
 ORACLES = {
     "accuracy": ("classes", sk.accuracy_score),
@@ -28,11 +30,22 @@ ORACLES = {
     "root_squared_error": ("real", sk.root_mean_squared_error),
     "absolute_error": ("real", sk.mean_absolute_error),
     "r2": ("real", sk.r2_score),
+    "absolute_percentage_error": ("positive", sk.mean_absolute_percentage_error),
+    "squared_log_error": ("positive", sk.mean_squared_log_error),
+    "poisson_deviance": ("positive", sk.mean_poisson_deviance),
+    "gamma_deviance": ("positive", sk.mean_gamma_deviance),
+}
+MULTICLASS = {
+    "roc_auc_ovr": partial(sk.roc_auc_score, multi_class="ovr"),
+    "roc_auc_ovo": partial(sk.roc_auc_score, multi_class="ovo"),
+    "average_precision_ovr": sk.average_precision_score,
 }
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def problem(kind, rng, n=40):
+    if kind == "positive":
+        return rng.lognormal(size=(n, 3)), rng.lognormal(size=n)
     if kind == "real":
         truth = rng.normal(size=n)
         return truth[:, None] + rng.normal(size=(n, 3)), truth
@@ -46,7 +59,7 @@ def problem(kind, rng, n=40):
     return table, truth
 
 
-@pytest.mark.parametrize("metric", METRIC_NAMES)
+@pytest.mark.parametrize("metric", tuple(ORACLES))
 @pytest.mark.parametrize("seed", range(3))
 def test_scores_against_scikit_learn(metric, seed):
     rng = np.random.default_rng(seed)
@@ -58,7 +71,7 @@ def test_scores_against_scikit_learn(metric, seed):
     assert results.scores == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("metric", METRIC_NAMES)
+@pytest.mark.parametrize("metric", tuple(ORACLES))
 def test_folds_and_gaps_against_scikit_learn(metric):
     rng = np.random.default_rng(5)
     kind, oracle = ORACLES[metric]
@@ -74,15 +87,15 @@ def test_folds_and_gaps_against_scikit_learn(metric):
     assert results.scores == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("metric", METRIC_NAMES)
-def test_contributions_against_finite_differences(metric):
+@pytest.mark.parametrize("metric", tuple(ORACLES))
+def test_influence_against_finite_differences(metric):
     kind, oracle = ORACLES[metric]
     table, truth = problem(kind, np.random.default_rng(7), 16)
-    observations = Results.from_predictions(table, truth, metric)._observations
+    results = Results.from_predictions(table, truth, metric)
     step, column = 1e-6, table[:, 0]
     nudged = [oracle(truth, column, sample_weight=1 + step * row) for row in np.eye(16)]
     slopes = (np.array(nudged) - oracle(truth, column)) / step
-    assert observations.evaluate(slice(0, 1)).contributions[:, 0] == pytest.approx(slopes, abs=1e-5)
+    assert evaluate(results, slice(0, 1)).influence[:, 0] == pytest.approx(slopes, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +108,7 @@ def test_a_probability_per_class_against_scikit_learn(metric, oracle):
     assert Results.from_predictions(table, truth, metric).scores == pytest.approx(expected)
 
 
-@given(st.integers(0, 1000), st.sampled_from(METRIC_NAMES))
+@given(st.integers(0, 1000), st.sampled_from(tuple(ORACLES)))
 def test_counting_gaps_as_wrong_never_beats_the_full_table(seed, metric):
     rng = np.random.default_rng(seed)
     kind = ORACLES[metric][0]
@@ -105,6 +118,19 @@ def test_counting_gaps_as_wrong_never_beats_the_full_table(seed, metric):
     failed = Results.from_predictions(gapped, truth, metric, missing="wrong")
     sign = 1 if own.greater_is_better else -1
     assert (sign * failed.scores <= sign * own.scores + 1e-12).all()
+
+
+def test_every_metric_has_an_oracle():
+    assert {*ORACLES, *MULTICLASS} == set(METRICS)
+
+
+@pytest.mark.parametrize("metric", MULTICLASS)
+def test_areas_for_several_classes_against_scikit_learn(metric):
+    rng = np.random.default_rng(1)
+    truth, table = rng.integers(3, size=40), rng.dirichlet([1, 1, 1], (40, 2))
+    results = Results.from_predictions(table, truth, metric)
+    assert results.scores == pytest.approx([MULTICLASS[metric](truth, table[:, j]) for j in (0, 1)])
+    assert results.n_examples == 40
 
 
 def test_text_labels_need_the_positive_one_named():
@@ -117,7 +143,7 @@ def test_text_labels_need_the_positive_one_named():
 
 def test_tolerance_gives_a_table_for_the_theory():
     results = Results.from_predictions([[1.0, 1.4], [2.5, 2.0]], [1.0, 2.0], tolerance=0.5)
-    assert results.error_bits().unpack().tolist() == [[False, True], [False, False]]
+    assert packed_errors(results).unpack().tolist() == [[False, True], [False, False]]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 from overpick import InputError, Results, audit, seal
+from overpick._data.access import with_provenance
 
 RNG = np.random.default_rng(0)
 IDS = [f"q{i}" for i in range(200)]
@@ -88,10 +89,10 @@ def test_new_examples_in_the_same_order_of_topics_are_fresh():
 
 
 def test_content_outweighs_ids():
-    search = Results.from_correct(FRAME, examples=IDS).with_contents(["x", "y"])
-    assert audit(search, fresh=search.with_contents(["z"])).fresh_examples
+    search = with_provenance(Results.from_correct(FRAME, examples=IDS), ["x", "y"])
+    assert audit(search, fresh=with_provenance(search, ["z"])).fresh_examples
     with pytest.raises(InputError, match="1 of the fresh examples have the same content"):
-        audit(search, fresh=Results.from_correct(FRAME[::-1]).with_contents(["y", "z"]))
+        audit(search, fresh=with_provenance(Results.from_correct(FRAME[::-1]), ["y", "z"]))
 
 
 @pytest.mark.parametrize("grouped", [False, True])
@@ -104,3 +105,22 @@ def test_a_seal_grows_without_moving_an_example(larger, grouped):
     assert set(old.search) <= set(new.search)
     assert not set(groups[new.search]) & set(groups[new.sealed])
     assert len(set(groups[new.sealed])) == pytest.approx(len(set(groups)) / 4, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("path", "is_refused"),
+    [
+        ("fresh_main.csv", True),
+        ("Main/held_out.csv", True),
+        ("pr-vs-new.csv", False),
+        ("x.csv", False),
+    ],
+)
+def test_a_lone_fresh_file_is_not_the_winners_if_it_is_named_for_another(
+    path, is_refused, cli, tmp_path
+):
+    FRAME.set_axis(["main", "pr"], axis=1).to_csv(tmp_path / "search.csv", index_label="id")
+    (tmp_path / path).parent.mkdir(exist_ok=True)
+    (tmp_path / path).write_text("id,correct\n" + "".join(f"n{i},{i % 2}\n" for i in range(50)))
+    outcome = cli("audit", tmp_path / "search.csv", "--fresh", tmp_path / path)
+    assert (outcome.status, "those of 'main'" in outcome.err) == (2 * is_refused, is_refused)

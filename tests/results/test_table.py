@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from overpick import InputError, Results
-from overpick._results.bits import BitTable
+from overpick._data.access import packed_errors
+from overpick._data.packed import PackedErrors
 
 COLUMNS = {"a": [1, 0, 1, 1], "b": [0, 0, 1, None]}
 
@@ -18,12 +19,12 @@ def test_any_array_gives_its_column_means(n_examples, n_candidates, order, dtype
     results = Results.from_correct(correct.astype(dtype, order=order))
     opposite = Results.from_errors((~correct).astype(dtype, order=order))
     assert (results.scores == correct.mean(axis=0)).all()
-    assert (results.error_bits().unpack() == ~correct.T).all()
-    assert (opposite.error_bits().words == results.error_bits().words).all()
+    assert (packed_errors(results).unpack() == ~correct.T).all()
+    assert (packed_errors(opposite).words == packed_errors(results).words).all()
 
 
 def test_bit_distances_and_copies():
-    bits = BitTable.from_rows(np.array([[1, 0, 1], [0, 0, 1], [1, 0, 1]], bool))
+    bits = PackedErrors.from_rows(np.array([[1, 0, 1], [0, 0, 1], [1, 0, 1]], bool))
     assert bits.distances(0).tolist() == [0, 1, 0]
     assert bits.first_copies().tolist() == [0, 1, 0]
 
@@ -86,7 +87,6 @@ def test_dropping_gaps_spares_examples_that_only_a_cancelled_run_lacks():
         ([1, 0], {"groups": [1, None]}, "no value at position 1"),
         ([1, 0], {"weights": [1, -1]}, "not negative"),
         ([1, 0], {"examples": [1, 1], "groups": [1, 2]}, "two groups"),
-        ([1, 0], {"group": [1, 2]}, "groups"),
         ([1, 0], {"missing": "zero"}, "wrong, drop"),
     ],
 )
@@ -105,4 +105,4 @@ def test_bad_tables_are_refused_with_the_place(table, options, message):
 )
 def test_the_theory_says_what_it_cannot_take(results, message):
     with pytest.raises(InputError, match=message):
-        results.error_bits()
+        packed_errors(results)

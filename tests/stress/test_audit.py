@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from overpick import InputError, Results, audit, plan, plot, seal
-from overpick._results.predictions import METRIC_NAMES
+from overpick._data.metrics.registry import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
@@ -65,7 +65,7 @@ def degenerate(rng, shape=None):
         return Results.from_scores(table, bool(rng.integers(2)), **design)
     table = np.where(rng.random() < 0.8, np.sign(np.abs(table)), table)
     truth = rng.choice(one(rng, [[0, 1], [0, 0, 0, 1], [1], [0, 1, 2]]), n)
-    return Results.from_predictions(table, truth, one(rng, METRIC_NAMES), **design)
+    return Results.from_predictions(table, truth, one(rng, tuple(METRICS)), **design)
 
 
 def degenerate_audit(seed):

@@ -16,8 +16,8 @@ from splitting import TIES, enumerated, table_of
 from stress.theory_calls import CALLS, variations
 
 from overpick import Results, bounds, exact, families, overfitting, vc
-from overpick._results.checks import InputError
-from overpick._theory.table_bounds.entry import BOUNDS
+from overpick._theory.table_bounds.api import BOUNDS
+from overpick._util.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -8,20 +8,23 @@ from hypothesis import strategies as st
 from splitting import TIES, enumerated, table_of, tables
 
 from overpick import InputError, Results, bounds, exact, families, overfitting
+from overpick._data.access import packed_errors
 from overpick._theory.exact.blocks import Blocks
-from overpick._theory.exact.contest import Contest
 from overpick._theory.exact.lattice import Lattice
 from overpick._theory.exact.planning import ExactPlan
+from overpick._theory.exact.selection_rule import SelectionRule
 from overpick._theory.exact.weights import Weights
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
 
 ALGORITHMS = {"blocks": Blocks.of, "lattice": lambda contest: Lattice.of(contest, 2)}
 
 
 def solved(algorithm, results, epsilon, *, floats=False, uniform=False, **options):
     """Run one algorithm in one arithmetic, whichever would be quickest."""
-    problem = Problem.of(results.error_bits(), epsilon, **options)
-    contests = [Contest.for_fewest_errors(problem), Contest.for_widest_gap(problem)][: 1 + uniform]
+    problem = OverfittingProblem.of(packed_errors(results), epsilon, **options)
+    contests = [SelectionRule.for_fewest_errors(problem), SelectionRule.for_widest_gap(problem)][
+        : 1 + uniform
+    ]
     weights = Weights.floats(problem, 1e-15) if floats else Weights(problem)
     return ExactPlan(problem, weights, 0, tuple(map(ALGORITHMS[algorithm], contests))).run()
 

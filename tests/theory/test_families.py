@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from splitting import TIES, picks, rows_of, table_of, tables
 
 from overpick import InputError, families, overfitting
+from overpick._data.access import packed_errors
 from overpick._theory import geometry
 
 
 def counts_of(results):
-    return results.error_bits().counts
+    return packed_errors(results).counts
 
 
 def test_balls_slices_and_layers_against_their_definitions():
@@ -77,7 +78,7 @@ def test_each_way_to_find_distances_against_numpy(shape, compiled, most_cells, m
     monkeypatch.setattr(geometry, "_CELLS_AT_ONCE", most_cells)
     apart = (rows[:, None] != rows).sum(axis=2)
     assert (families.distances(table_of(rows)) == apart).all()
-    assert (geometry.distances_from(table_of(rows).error_bits())(shape[0] - 1) == apart[-1]).all()
+    assert (geometry.distances_from(packed_errors(table_of(rows)))(shape[0] - 1) == apart[-1]).all()
 
 
 def test_chains_are_known_in_any_order():

@@ -69,7 +69,7 @@ def test_each_flag_shows_in_the_text(cli, leaderboard, flags, expected):
         (["--method", "exact"], "--method sample"),
         (["--epsilon", "1/0"], "--epsilon takes numbers"),
         (["--epsilon", "nan"], "from 0 to 1"),
-        (["--n-train", 120], "n_train"),
+        (["--n-train", 120], "--n-train must"),
         (["--confidence-level", 95], "strictly between"),
         (["--no-bounds", "--selectable"], "drop --no-bounds"),
     ],

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from overpick._render.figures import paper, style
+from overpick._report.figures import paper, style
 from overpick._theory.experiments import chains, pairs
 from overpick._theory.experiments.conclusion import judge
 

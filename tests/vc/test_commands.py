@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from overpick import Results, bounds, vc
-from overpick._theory.experiments import notes
+from overpick._theory.experiments import mit_6867
 
 
 @pytest.fixture
@@ -186,5 +186,5 @@ def test_reproduce_draws_the_notes(cli, tmp_path):
 
 def test_the_true_error_of_the_simulation_against_a_large_sample():
     # With many examples and few features, the training error is itself the true error.
-    train, true = notes._errors(5000, 2, 1, 0, np.random.default_rng(0))
+    train, true = mit_6867._errors(5000, 2, 1, 0, np.random.default_rng(0))
     assert train == pytest.approx(true, abs=0.002)

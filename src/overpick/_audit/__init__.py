@@ -1,1 +1,1 @@
-"""The practical answers: the audit of a pick, and planning."""
+"""The answers about a pick, each in a file of its own."""

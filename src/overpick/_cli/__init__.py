@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from cyclopts import App, CycloptsError, Parameter
 
 from overpick._cli.streams import guarded_streams
+from overpick._util.errors import InputError, naming_flags
 
 # A command's module is imported only when it runs, which keeps `--help` quick.
 _COMMANDS = {
@@ -17,6 +19,13 @@ _COMMANDS = {
     "bound": "List bounds on the true error, tightest first.",
     "vc": "Give the VC dimension and growth function of a class or a table.",
     "reproduce": "Draw the figures of the theory and check its conclusions.",
+}
+_RENAMED = {
+    "rng": "seed",
+    "score": "accuracy",
+    "target_luck": "luck",
+    "target_cost": "cost",
+    "groups": "group",
 }
 _BAD_INPUT = 2
 _INTERNAL_ERROR = 70  # EX_SOFTWARE; Python's own 1 would look like a failed check
@@ -41,6 +50,19 @@ def _app(chosen: str | None) -> App:
     return app
 
 
+def _flag_of(command: str | None, keyword: str) -> str | None:
+    """The running command's flag for a keyword of the library, if it has one."""
+    from inspect import signature
+
+    from overpick._readers.options import ReadOptions
+
+    module = sys.modules.get(f"{__name__}.{command}")
+    own = () if module is None else signature(module.run).parameters
+    known = {*own, *(ReadOptions.__annotations__ if "reading" in own else ())}
+    spellings = (keyword, _RENAMED.get(keyword, keyword), keyword.removeprefix("n_"))
+    return next((f"--{name.replace('_', '-')}" for name in spellings if name in known), None)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     with guarded_streams():
@@ -55,16 +77,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from overpick._results.checks import InputError
-
     try:
-        status = _app(arguments[0] if arguments else None)(arguments)
+        command = arguments[0] if arguments else None
+        with naming_flags(partial(_flag_of, command)):
+            status = _app(command)(arguments)
         sys.stdout.flush()
         # The parser obeys --help and --version anywhere, even in the place of a value.
         if status is None and any(argument.startswith("--require") for argument in arguments):
             raise InputError("The --require check did not run. Leave out -h, --help and --version.")
     except (CycloptsError, InputError, OSError, MemoryError) as error:
-        from overpick._render.terminal import print_error
+        from overpick._output.terminal import print_error
 
         print_error(error)
         return _BAD_INPUT

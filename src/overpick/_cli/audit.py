@@ -9,10 +9,10 @@ from cyclopts import Parameter, validators
 from overpick._cli.options import Amount, Html, Jobs, Json, Probability, Seed, on_scale
 from overpick._cli.outputs import check_output, is_report
 from overpick._cli.reading import Reading
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
-    from overpick._audit.result import Audit
+    from overpick._api.audit import Audit
 
 _FAILED_CHECK = 1
 
@@ -43,7 +43,8 @@ def run(
     ----------
     paths
         A table with a row per example and a column per candidate, or evaluation logs: files,
-        folders, or - for standard input.
+        folders, or - for standard input. NAME=PATH names a candidate; several paths under one name
+        are runs of it.
     baseline
         The candidate to measure the gain from. The gain is that of the best other candidate.
     winner
@@ -67,9 +68,9 @@ def run(
     markdown
         Print a summary in Markdown, fit for a pull-request comment.
     """
-    from overpick._audit.entry import audit
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import show
+    from overpick._api.audit import audit
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import show
 
     if require_gain is not None and baseline is None:
         raise InputError("--require-gain needs a candidate to compare with. Add --baseline NAME.")
@@ -107,7 +108,7 @@ def _read_costs(path: Path) -> dict[str, float]:
 
 
 def _failed_checks(found: "Audit", score: float | None, gain: float | None) -> list[str]:
-    from overpick._render.audit.summary import Summary
+    from overpick._report.sentences import Summary
 
     summary, failures = Summary(found), []
     if score is not None and not found.clears_score(score):

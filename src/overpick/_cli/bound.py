@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from overpick._cli.options import Amount, Jobs, Json, Probability, Seed
 from overpick._cli.reading import Reading
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,10 +62,10 @@ def run(
         Also find how many examples put each bound this close to the error rate, such as 0.05
         or 5%.
     """
-    from overpick._render.capacity import bounds_text
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import show
-    from overpick._render.theory_notes import theory_notes
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import show
+    from overpick._report.theory.notes import theory_notes
+    from overpick._report.theory.vc_text import bounds_text
     from overpick._theory.iid.comparison import compare, compare_table
 
     notes: list[str] = []

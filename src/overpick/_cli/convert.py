@@ -40,11 +40,11 @@ def run(
     output
         The CSV file to write, which may replace only a converted table. Default: standard output.
     """
+    from overpick._output.files import replacing
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import paragraph, show
     from overpick._readers.conversion import convert
-    from overpick._render.files import replacing
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import paragraph, show
-    from overpick._results.checks import InputError
+    from overpick._util.errors import InputError
 
     target, *following = output
     if target == "-" and json:
@@ -68,7 +68,7 @@ def run(
 
 def _write(conversion: "Conversion", stream: BinaryIO) -> None:
     """Keep names exact for a file or a pipe, and spell out their escapes for a terminal."""
-    from overpick._render.terminal import printable
+    from overpick._output.terminal import printable
 
     if stream.isatty():
         conversion.write(table := io.BytesIO())

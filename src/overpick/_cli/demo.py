@@ -22,12 +22,12 @@ def run(
     save
         Also write the search's table to this CSV file, to try the other commands on.
     """
-    from overpick._audit.entry import audit
+    from overpick._api.audit import audit
+    from overpick._output.files import replacing
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import paragraph, show
     from overpick._readers.read import read
-    from overpick._render.audit.summary import Summary
-    from overpick._render.files import replacing
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import paragraph, show
+    from overpick._report.sentences import Summary
 
     table = (_DATA / "search.csv").read_bytes()
     check_output("--save", save, lambda path: path.read_bytes() == table)
@@ -37,7 +37,7 @@ def run(
     held_out = audit(search, fresh=read(_DATA / "held_out.csv"), rng=0, n_jobs=jobs)
     check = Summary(found).check(held_out)
     if html is not None:
-        from overpick._render.audit.report import report_page
+        from overpick._report.html import report_page
 
         report_page(found, html, introduction=_INTRODUCTION, check=check)
     if save is not None:

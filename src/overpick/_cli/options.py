@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, Token, validators
 
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
-    from overpick._results.table import Results
+    from overpick._data.results import Results
 
 Json = Annotated[bool, Parameter(help="Print JSON instead of sentences.", show_default=False)]
 Seed = Annotated[
@@ -33,9 +33,9 @@ class _Percentage(float):
 
 def on_scale(amount: float | None, results: "Results | None") -> float | None:
     """An amount in the units of these scores: where they are out of 100, 80% is 80."""
-    if not isinstance(amount, _Percentage) or results is None or amount == 0:
+    if not isinstance(amount, _Percentage) or results is None or not amount:
         return amount
-    if results._observations.metric.bounds == (0, 100):
+    if results.scoring.bounds == (0, 100):
         return round(100 * amount, 12)
     if (abs(results.scores) > 1).any():
         raise InputError(

@@ -6,7 +6,7 @@ In `-o *.csv` the shell makes the first input the output, and nothing else shows
 from collections.abc import Callable
 from pathlib import Path
 
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 def check_output(flag: str, path: Path | None, is_earlier_output: Callable[[Path], bool]) -> None:

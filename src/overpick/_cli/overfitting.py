@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from overpick._cli.options import Amount, Jobs, Json, Seed
 from overpick._cli.reading import Reading
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _Switch = Annotated[bool, Parameter(show_default=False)]
 _Count = Annotated[int | None, Parameter(show_default=False)]
@@ -72,10 +72,10 @@ def run(
     backend
         What counts the errors on sampled splits. Never changes a sampled answer.
     """
-    from overpick._render.overfitting import overfitting_text
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import show
-    from overpick._render.theory_notes import theory_notes
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import show
+    from overpick._report.theory.notes import theory_notes
+    from overpick._report.theory.overfitting_text import overfitting_text
     from overpick._theory.overfitting import overfitting
     from overpick._theory.prefixes import prefixes as of_prefixes
     from overpick._theory.table_bounds.ladder import ladder

@@ -53,10 +53,10 @@ def run(
     similarity
         The correlation of two candidates' results. Default: 0, the worst case.
     """
-    from overpick._audit.planning import plan
-    from overpick._render.audit.summary import reading_of
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import paragraph, show
+    from overpick._api.plan import plan
+    from overpick._data.results import reading_of
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import paragraph, show
 
     results = (reading or Reading()).read(*pilot, n_jobs=jobs) if pilot else None
     found = plan(

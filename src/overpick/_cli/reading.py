@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from overpick._readers.options import ReadOptions
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
-    from overpick._results.table import Results
+    from overpick._data.results import Results
 
 
 @Parameter(name="*", group="Reading files", show_default=False)

@@ -19,9 +19,11 @@ class _Experiment(NamedTuple):
 
 
 _EXPERIMENTS = {
-    "pairs": _Experiment("_theory.experiments.pairs:run", "_render.figures.paper:pair_figures"),
-    "chains": _Experiment("_theory.experiments.chains:run", "_render.figures.paper:chain_figures"),
-    "notes": _Experiment("_theory.experiments.notes:run", "_render.figures.notes:notes_figures"),
+    "pairs": _Experiment("_theory.experiments.pairs:run", "_report.figures.paper:pair_figures"),
+    "chains": _Experiment("_theory.experiments.chains:run", "_report.figures.paper:chain_figures"),
+    "notes": _Experiment(
+        "_theory.experiments.mit_6867:run", "_report.figures.mit_6867:notes_figures"
+    ),
 }
 
 
@@ -50,12 +52,12 @@ def run(
     file_type
         File type of the figures.
     """
-    from overpick._engine.threads import thread_limit
-    from overpick._render.figures.style import save, save_data
-    from overpick._render.plain import to_json
-    from overpick._render.reproduction import reproduction_text
-    from overpick._render.terminal import show
-    from overpick._results.checks import one_of
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import show
+    from overpick._report.figures.style import save, save_data
+    from overpick._report.theory.reproduction_text import reproduction_text
+    from overpick._util.checks import one_of
+    from overpick._util.parallel import thread_limit
 
     names = [one_of("An experiment", name, _EXPERIMENTS) for name in experiments or _EXPERIMENTS]
     conclusions = []

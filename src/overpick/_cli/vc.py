@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from overpick._cli.options import Jobs, Json
 from overpick._cli.reading import Reading
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
     from overpick._theory.vc.protocol import HypothesisClass
@@ -69,14 +69,14 @@ def run(
     time_limit
         For files: seconds after which to give the limits proved so far.
     """
-    from overpick._render.capacity import class_text, measured_text
-    from overpick._render.plain import to_json
-    from overpick._render.terminal import show
+    from overpick._output.plain_data import to_json
+    from overpick._output.terminal import show
+    from overpick._report.theory.vc_text import class_text, measured_text
 
     if paths and not sizes and {kind, n_features, n_stumps, margin, radius, points} == {None}:
-        from overpick._engine.threads import thread_limit
-        from overpick._render.theory_notes import theory_notes
+        from overpick._report.theory.notes import theory_notes
         from overpick._theory.vc.measured import measure
+        from overpick._util.parallel import thread_limit
 
         results = (reading or Reading()).read(*paths, n_jobs=jobs)
         with thread_limit(jobs):

@@ -9,7 +9,7 @@ from numpy import uint64
 
 from overpick._engine.compiling import step
 from overpick._engine.layout import WIDTH
-from overpick._engine.vectors import load, majority, parity, splat, store
+from overpick._engine.simd import load, majority, parity, splat, store
 
 HALF, LOW_HALF = uint64(32), uint64(2**32 - 1)
 

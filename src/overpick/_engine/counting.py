@@ -19,7 +19,7 @@ from overpick._engine.layout import (
     TILE_SLOTS,
     WIDTH,
 )
-from overpick._engine.vectors import load, load_listed, splat, store
+from overpick._engine.simd import load, load_listed, splat, store
 
 SCRATCH_VECTORS = TILE_SLOTS // BATCH + 2  # the carries of one list
 

@@ -9,8 +9,8 @@ from overpick._engine import splits
 from overpick._engine.bitwise import HALF, LOW_HALF, transpose
 from overpick._engine.compiling import kernel, step
 from overpick._engine.layout import BLOCK, TILE_WORDS, WIDTH
+from overpick._engine.simd import load, majority, ones_in_each, splat, store
 from overpick._engine.splits import INCREMENT
-from overpick._engine.vectors import load, majority, ones_in_each, splat, store
 
 _mix = step(splits.mix)
 # An unfinished split's ticket: the flips it needs, then its place, and on top a bit if it is short.

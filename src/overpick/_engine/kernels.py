@@ -8,7 +8,7 @@ from overpick._engine.bitwise import HALF, LOW_HALF, add, transpose, word_of
 from overpick._engine.compiling import kernel, step
 from overpick._engine.counting import count
 from overpick._engine.layout import BLOCK, FIRST_CANDIDATE, WIDTH
-from overpick._engine.vectors import load, majority, splat, store
+from overpick._engine.simd import load, majority, splat, store
 
 SCRATCH_VECTORS = 128  # two squares to transpose; `find_winners` needs one more for each candidate
 

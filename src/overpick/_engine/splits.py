@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import whole_number
+from overpick._data.packed import PackedErrors
+from overpick._util.checks import whole_number
 
 INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 MOST_SPLITS = 10**12
@@ -85,7 +85,7 @@ class Splits:
         return np.uint64((self._origin + index * int(INCREMENT)) % 2**64)
 
     def masks(self, start: int = 0, stop: int | None = None) -> NDArray[np.uint64]:
-        """Splits x words, packed as in `BitTable`; a set bit is a training example."""
+        """Splits x words, packed as in `PackedErrors`; a set bit is a training example."""
         start, stop, _ = slice(start, stop).indices(self.n_splits)
         states = mix(self.counter(start) + _steps(0, stop - start))
         words = np.empty((len(states), self.n_words), np.uint64)
@@ -98,7 +98,7 @@ class Splits:
 
     def flags(self, start: int = 0, stop: int | None = None) -> NDArray[np.bool_]:
         """Splits x examples; True is a training example."""
-        return BitTable(self.masks(start, stop), self.n_examples).unpack()
+        return PackedErrors(self.masks(start, stop), self.n_examples).unpack()
 
     def _independent_bits(self, states: NDArray[np.uint64]) -> NDArray[np.uint64]:
         q, b = self.share

@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._engine import products
+from overpick._data.packed import PackedErrors
+from overpick._engine import numpy_backend
 from overpick._engine.compiling import is_loaded
-from overpick._engine.progress import progress
 from overpick._engine.ranking import Ranking, Ties, Winners
 from overpick._engine.splits import Splits
-from overpick._engine.threads import n_threads
-from overpick._results.bits import BitTable
-from overpick._results.checks import one_of
+from overpick._util.checks import one_of
+from overpick._util.parallel import n_threads
+from overpick._util.progress import progress
 
 BACKENDS = ("auto", "numpy", "numba")
 
@@ -28,7 +28,7 @@ _REDUCING_CELLS = 60  # for each total
 
 
 def totals(
-    table: BitTable | NDArray[np.floating],
+    table: PackedErrors | NDArray[np.floating],
     splits: Splits,
     *,
     backend: str = "auto",
@@ -36,7 +36,7 @@ def totals(
 ) -> Generator[NDArray[Any], None, None]:
     """Yield each candidate's total over the training examples, as splits x candidates blocks.
 
-    Blocks come in order, and each is the caller's to keep. A `BitTable` gives int32 counts, the
+    Blocks come in order, and each is the caller's to keep. A `PackedErrors` gives int32 counts, the
     same on every back end. An examples x candidates array gives sums of its own type, by NumPy.
     """
     module = _back_end(table, splits, backend, "count_totals")
@@ -44,7 +44,7 @@ def totals(
 
 
 def winners(
-    table: BitTable,
+    table: PackedErrors,
     splits: Splits,
     rankings: Sequence[Ranking],
     *,
@@ -58,7 +58,7 @@ def winners(
 
 
 def ties(
-    table: BitTable, splits: Splits, *, backend: str = "auto", n_jobs: int | None = None
+    table: PackedErrors, splits: Splits, *, backend: str = "auto", n_jobs: int | None = None
 ) -> Generator[Ties, None, None]:
     """Yield all the candidates that have the least total, for one block of splits after another."""
     blocks = _back_end(table, splits, backend, "find_ties").ties(table, splits, n_threads(n_jobs))
@@ -66,20 +66,21 @@ def ties(
 
 
 def _back_end(
-    table: BitTable | NDArray[np.floating], splits: Splits, backend: str, kernel: str
+    table: PackedErrors | NDArray[np.floating], splits: Splits, backend: str, kernel: str
 ) -> ModuleType:
     one_of("backend", backend, BACKENDS)
-    n_examples = table.n_examples if isinstance(table, BitTable) else len(table)
+    n_examples = table.n_examples if isinstance(table, PackedErrors) else len(table)
     if n_examples != splits.n_examples:  # the kernels check no bounds
         raise ValueError(f"Splits of {splits.n_examples} examples, for a table of {n_examples}.")
-    if not (isinstance(table, BitTable) and _compiles(table, splits, backend, kernel)):
-        return products
-    from overpick._engine import sliced
+    if not (isinstance(table, PackedErrors) and _compiles(table, splits, backend, kernel)):
+        return numpy_backend
 
-    return sliced
+    from overpick._engine import bitsliced_backend
+
+    return bitsliced_backend
 
 
-def _compiles(table: BitTable, splits: Splits, backend: str, kernel: str) -> bool:
+def _compiles(table: PackedErrors, splits: Splits, backend: str, kernel: str) -> bool:
     if backend != "auto":
         return backend == "numba"
     cells = (table.n_candidates + _DRAWING_CELLS) * (table.n_examples + _REDUCING_CELLS)

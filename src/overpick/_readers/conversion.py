@@ -6,17 +6,18 @@ from typing import BinaryIO
 
 import numpy as np
 
+from overpick._data.labelled import as_labelled
+from overpick._data.metrics.predictions import encode_predictions
+from overpick._data.metrics.registry import ACCURACY
+from overpick._output.displayable import Displayable
 from overpick._readers.files.source import parsed, sources
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import counted
 from overpick._readers.read import read_table, results_of
 from overpick._readers.sheet import compact
 from overpick._readers.table import Table
 from overpick._readers.tables.converted import write_converted
-from overpick._results.arrays import as_grid
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
-from overpick._results.predictions import encode
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,6 @@ def _check_output(paths: tuple[str, ...], output: str) -> None:
 def _marked(table: Table, options: ReadOptions) -> Table:
     """Replace predictions by whether each is right."""
     facts = dict(table.facts)
-    grid, truth = as_grid(table.values, None), facts.pop("label")
-    correct = encode(grid, truth, "accuracy", options.tolerance, None)[0]
+    grid, truth = as_labelled(table.values, None), facts.pop("label")
+    correct = encode_predictions(grid, truth, ACCURACY, options.tolerance, None).cells
     return replace(table, values=compact(np.asarray(correct, float)), facts=facts)

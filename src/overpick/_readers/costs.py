@@ -10,7 +10,7 @@ from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.roles import without_ignored
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _EXPECTED = "It should be a table with two columns: candidate and cost."
 

@@ -9,10 +9,11 @@ from overpick._readers.files import documents
 from overpick._readers.files.source import Source, short_names
 from overpick._readers.joining import joined
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import counted, listed
+from overpick._readers.phrases import listed
 from overpick._readers.table import Table
 from overpick._readers.tables.layout import understand
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 Kind = Literal[
     "table",

@@ -11,12 +11,13 @@ from overpick._readers import limits
 from overpick._readers.files.source import Named, Source
 from overpick._readers.naming import Placement, placed
 from overpick._readers.options import Role
-from overpick._readers.phrases import counted, quoted, told_apart
+from overpick._readers.phrases import quoted, told_apart
 from overpick._readers.repeats import Entries, Rows, pivot
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table, coverage, gaps
-from overpick._results.arrays import Indices
-from overpick._results.checks import InputError
+from overpick._util.arrays import Indices
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _OPTIONAL = ("runs", "dates")  # a file may lack these
 

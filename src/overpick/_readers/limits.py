@@ -1,6 +1,6 @@
 """The most that is read. docs/files.md states these figures."""
 
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 FILE_BYTES = 32 * 10**9  # a file that is read piece by piece
 WHOLE_BYTES = 10**9  # a JSON document or a workbook's sheet, which is held whole

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from overpick._readers.files.source import Named
-from overpick._results.arrays import Indices
+from overpick._util.arrays import Indices
 
 
 class Placement(NamedTuple):

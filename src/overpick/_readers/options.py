@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from overpick._results.checks import InputError, one_of
+from overpick._util.checks import one_of
+from overpick._util.errors import InputError
 
 # "dates" are a time that was found and not declared, so they alone have no option.
 Role = Literal["group", "strata", "weights", "label", "runs", "time", "dates"]

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from hashlib import blake2b
 
-from overpick._results.arrays import distinct_names
-from overpick._results.checks import InputError
+from overpick._util import text as words
+from overpick._util.errors import InputError
+from overpick._util.text import distinct_names
 
 _LONGEST_QUOTE = 60
 _LONGEST_ID = 120
@@ -35,13 +36,7 @@ def all_abridged(ids: Iterable[str]) -> list[str]:
 
 def listed(names: Iterable[str], most: int = 6) -> str:
     """Quote the first few names, and count the rest."""
-    names = list(names)
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(quoted, names[:most])) + rest
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return words.listed(map(quoted, names), most)
 
 
 def chosen(wanted: str, choices: Collection[str], flag: str, place: str) -> str:

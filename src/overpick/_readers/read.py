@@ -10,6 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.access import with_notes, with_provenance
+from overpick._data.design import FoundDates
+from overpick._data.notes import SamplingNote
+from overpick._data.results import Results
 from overpick._readers import cells, vocabulary
 from overpick._readers.files.source import Source, parsed, sources
 from overpick._readers.formats import table_of
@@ -18,10 +22,8 @@ from overpick._readers.phrases import all_abridged, listed, quoted
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table
 from overpick._readers.tables.roles import REPOSITORY
-from overpick._results.checks import InputError, one_of
-from overpick._results.design import FoundDates
-from overpick._results.notes import SamplingNote
-from overpick._results.table import Options, Results
+from overpick._util.checks import one_of
+from overpick._util.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
@@ -82,7 +84,8 @@ def read_table(paths: tuple[PathLike, ...], options: ReadOptions) -> Table:
         name = error.filename or paths[0]
         raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
     table = _with_repositories(_with_numbered_runs(table, found[0].name), options)
-    return _directed(table, found[0].path, options)
+    origin = " ".join(Path(paths[0]).parts[-2:])
+    return _directed(replace(table, origin=origin), found[0].path, options)
 
 
 def _accounted_for(table: Table, paths: Sequence[PathLike], found: Sequence[Source]) -> Table:
@@ -159,16 +162,16 @@ def _with_repositories(table: Table, options: ReadOptions) -> Table:
 
 
 def results_of(table: Table, options: ReadOptions) -> Results:
-    shared = Options(
-        names=np.array(table.names, object),
-        examples=_ids(table.examples),
-        groups=_ids(table.facts.get("group")),
-        strata=_ids(table.facts.get("strata")),
-        weights=table.facts.get("weights"),
-        runs=table.facts.get("runs"),
-        time=_time(table, options),
-        missing=options.missing,
-    )
+    shared: dict[str, Any] = {
+        "names": np.array(table.names, object),
+        "examples": _ids(table.examples),
+        "groups": _ids(table.facts.get("group")),
+        "strata": _ids(table.facts.get("strata")),
+        "weights": table.facts.get("weights"),
+        "runs": table.facts.get("runs"),
+        "time": _time(table, options),
+        "missing": options.missing,
+    }
     if "label" in table.facts:
         results = _scored(table, options, shared)
     elif table.kind == "errors":
@@ -179,9 +182,9 @@ def results_of(table: Table, options: ReadOptions) -> Results:
         metric = "pass rate" if table.kind == "pass rates" else None
         results = Results.from_scores(table.values, table.kind != "losses", metric=metric, **shared)
     # Text that many examples share, such as "Describe the image", does not tell which they are.
-    if len(contents := set(table.contents)) >= _DISTINCT_CONTENTS * results.n_examples:
-        results = results.with_contents(contents)
-    return results.with_notes(*table.notes)
+    contents = set(table.contents)
+    digests = contents if len(contents) >= _DISTINCT_CONTENTS * results.n_examples else ()
+    return with_notes(with_provenance(results, digests, table.origin), *table.notes)
 
 
 def _time(table: Table, options: ReadOptions) -> NDArray[Any] | FoundDates | bool | None:
@@ -190,7 +193,7 @@ def _time(table: Table, options: ReadOptions) -> NDArray[Any] | FoundDates | boo
     return FoundDates(table.facts["dates"]) if "dates" in table.facts else table.facts.get("time")
 
 
-def _scored(table: Table, options: ReadOptions, shared: Options) -> Results:
+def _scored(table: Table, options: ReadOptions, shared: dict[str, Any]) -> Results:
     try:
         return Results.from_predictions(
             table.values,

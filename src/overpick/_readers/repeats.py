@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from overpick._readers import limits
 from overpick._readers.table import gaps
-from overpick._results.arrays import Indices, codes_of, occurrences, sum_by
-from overpick._results.checks import InputError
+from overpick._util.arrays import Indices, codes_of, occurrences, sum_by
+from overpick._util.errors import InputError
 
 
 class Entries(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from overpick._readers import cells
 from overpick._readers.phrases import chosen, quoted
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _GLANCE = 200  # cells enough to see that a long column is text
 _FEW_WORDS = 6  # 0, 1, a gap, and a few such as "timeout"

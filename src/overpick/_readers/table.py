@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.labelled import is_gap
 from overpick._readers.options import Role
 from overpick._readers.phrases import quoted
 from overpick._readers.sheet import is_binary
-from overpick._results.arrays import Indices, is_gap
-from overpick._results.checks import InputError
+from overpick._util.arrays import Indices
+from overpick._util.errors import InputError
 
 # Pass rates are 0/1 results that may have repeats. Errors are 0/1 cells in which 1 is wrong.
 Kind = Literal["scores", "pass rates", "losses", "errors"]
@@ -26,6 +27,7 @@ class Table:
     examples: Sequence[str] | None = None  # rows that share an id are repeats
     facts: Mapping[Role, NDArray[Any]] = field(default_factory=dict)  # a value for each row
     contents: Collection[str] = ()  # digests of what the examples say
+    origin: str = ""  # the name of the file or folder that was read
     kind: Kind = "scores"
     notes: tuple[str, ...] = ()
 

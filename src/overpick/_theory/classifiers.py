@@ -7,43 +7,47 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import true_or_false
+from overpick._data.packed import PackedErrors
 from overpick._theory import geometry
-from overpick._theory.costs import LONGEST_SECONDS, require_affordable
 from overpick._theory.dominance import Dominance, find_dominance, seconds_for_dominance
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
+from overpick._theory.runtime_budget import LONGEST_SECONDS, require_affordable
 from overpick._theory.selectable import find_selectable
+from overpick._util.checks import true_or_false
 
 USE_FEWER = "Use fewer candidates (Results.take)."
 
 
 @dataclass(frozen=True, eq=False)
 class Classifiers:
-    """Each part is computed when first read, unless it would take over `patience` seconds."""
+    """Each part is computed when first read, unless it would take over `max_seconds` seconds."""
 
-    table: BitTable
+    table: PackedErrors
     candidates: NDArray[np.intp]  # where each stood in the user's table
     n_undecided: int = 0
-    patience: float = LONGEST_SECONDS
+    max_seconds: float = LONGEST_SECONDS
 
     @classmethod
     def of(
-        cls, problem: Problem, *, selectable: bool = False, patience: float = LONGEST_SECONDS
+        cls,
+        problem: OverfittingProblem,
+        *,
+        selectable: bool = False,
+        max_seconds: float = LONGEST_SECONDS,
     ) -> Self:
         """All distinct classifiers, or only those that the learner picks on some split."""
         if true_or_false("selectable", selectable):
             seconds = 4 * geometry.seconds_for_all_pairs(problem.table)
             require_affordable(
-                "Finding the selectable candidates", seconds, USE_FEWER, limit=patience
+                "Finding the selectable candidates", seconds, USE_FEWER, limit=max_seconds
             )
             rows, n_undecided = find_selectable(problem)
         else:
             rows, n_undecided = geometry.distinct(problem.table), 0
-        return cls(problem.table.take(rows), rows, n_undecided, patience)
+        return cls(problem.table.take(rows), rows, n_undecided, max_seconds)
 
     def require_time(self, job: str, seconds: float) -> None:
-        require_affordable(job, seconds, USE_FEWER, limit=self.patience)
+        require_affordable(job, seconds, USE_FEWER, limit=self.max_seconds)
 
     @cached_property
     def profile(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -64,8 +68,8 @@ class Classifiers:
     def central(self) -> int:
         """The classifier nearest to the majority vote."""
         votes = 2 * geometry.transposed(self.table).counts > self.table.n_candidates
-        words = self.table.words ^ BitTable.from_rows(votes[None]).words
-        return int(BitTable(words, self.table.n_examples).counts.argmin())
+        words = self.table.words ^ PackedErrors.from_rows(votes[None]).words
+        return int(PackedErrors(words, self.table.n_examples).counts.argmin())
 
     @cached_property
     def covers(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

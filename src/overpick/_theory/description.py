@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
-from overpick._results.table import Results, require_results
+from overpick._data.access import packed_errors
+from overpick._data.packed import PackedErrors
+from overpick._data.results import Results
+from overpick._output.displayable import Displayable
 from overpick._theory import geometry
 from overpick._theory.classifiers import USE_FEWER, Classifiers
-from overpick._theory.costs import require_affordable
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
+from overpick._theory.runtime_budget import require_affordable
+from overpick._util.errors import InputError
 
 _MOST_IN_A_MATRIX = 20_000
 
@@ -73,28 +74,28 @@ def describe(
     With `selectable`, only those count that have the fewest errors on some training set of
     `n_train` examples and win the tie by the rule `ties`, as in Vorontsov (2009).
     """
-    problem = Problem.of(require_results(results).error_bits(), 0, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(packed_errors(results), 0, n_train=n_train, ties=ties)
     classifiers = Classifiers.of(problem, selectable=selectable)
     return description_of(classifiers, classifiers.table if selectable else problem.table)
 
 
 def distances(results: Results) -> NDArray[np.int32]:
     """On how many examples does each pair of candidates differ? Candidates x candidates."""
-    table = require_results(results).error_bits()
+    table = packed_errors(results)
     if table.n_candidates > _MOST_IN_A_MATRIX:
         raise InputError(f"A matrix of distances holds {_MOST_IN_A_MATRIX:,} at most. {USE_FEWER}")
     require_affordable("The matrix of distances", geometry.seconds_for_all_pairs(table), USE_FEWER)
     return geometry.distance_matrix(table)
 
 
-def description_of(classifiers: Classifiers, listed: BitTable) -> Description:
+def description_of(classifiers: Classifiers, listed: PackedErrors) -> Description:
     """Describe classifiers that came in the order of `listed`, perhaps with repeats."""
     table, edges = classifiers.table, classifiers.dominance.edges
     size, components = table.n_candidates, _components(table.n_candidates, edges)
     n_components = int(components.max()) + 1
     degrees = np.bincount(edges.ravel(), minlength=size)
     is_path = n_components == 1 and len(edges) == size - 1 and degrees.max() <= 2
-    steps = BitTable(listed.words[1:] ^ listed.words[:-1], listed.n_examples).counts
+    steps = PackedErrors(listed.words[1:] ^ listed.words[:-1], listed.n_examples).counts
     wrong = geometry.transposed(table).counts
     return Description(
         shatter_coefficient=size,

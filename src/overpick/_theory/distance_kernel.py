@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from overpick._engine.compiling import kernel
 from overpick._engine.layout import WIDTH
-from overpick._engine.vectors import load, ones, ones_in_each, splat, store
+from overpick._engine.simd import load, ones, ones_in_each, splat, store
 
 _ROWS = 4  # compared at once with each vector that is loaded
 _LONG = 24  # words in a row, from which copying a distance is quicker than finding it again

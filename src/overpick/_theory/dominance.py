@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
+from overpick._data.packed import PackedErrors
 from overpick._theory.geometry import transposed
 
 
@@ -27,12 +27,12 @@ class Dominance:
         return np.bincount(self.edges[:, 1], minlength=len(self.n_avoidable))
 
 
-def seconds_for_dominance(table: BitTable) -> float:
+def seconds_for_dominance(table: PackedErrors) -> float:
     """Roughly how long `find_dominance` takes, at worst: when no test ends early."""
     return table.n_candidates * (2e-10 * table.words.size + 1e-8 * table.n_examples + 4e-5)
 
 
-def find_dominance(table: BitTable) -> Dominance:
+def find_dominance(table: PackedErrors) -> Dominance:
     """Find what dominates each of these distinct classifiers."""
     order = np.argsort(table.counts, kind="stable")
     table = table.take(order)
@@ -66,4 +66,4 @@ def _right_on_all(
         if not alive.any():
             return np.empty(0, np.intp)
         start, size = start + size, min(4 * size, 2048)
-    return np.flatnonzero(BitTable(alive[None], n_classifiers).unpack())
+    return np.flatnonzero(PackedErrors(alive[None], n_classifiers).unpack())

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError, whole_number
-from overpick._results.seeds import Rng, generator
-from overpick._results.table import Results, require_results
+from overpick._data.access import from_packed, packed_errors
+from overpick._data.packed import PackedErrors
+from overpick._data.results import Results
 from overpick._theory.vc.points import as_labels
+from overpick._util.checks import whole_number
+from overpick._util.errors import InputError
+from overpick._util.seeds import Rng, generator
 
 MOST_EXAMPLES = 100_000_000
 MOST_CANDIDATES = 2_000_000
@@ -135,12 +137,12 @@ def nonsplit_chain(
 
 def nonchain(results: Results, *, rng: Rng = None) -> Results:
     """The same error counts with no similarity: each candidate's errors are shuffled apart."""
-    table, random = require_results(results).error_bits(), generator(rng)
+    table, random = packed_errors(results), generator(rng)
     shuffled = (
         random.permuted(table.take(rows).unpack(), axis=1)
         for rows in _batches(table.n_candidates, table.n_examples)
     )
-    return Results.from_bits(_stacked(shuffled), results.names)
+    return from_packed(_stacked(shuffled), results.names)
 
 
 def _require_room(n_candidates: int, n_examples: int) -> None:
@@ -156,14 +158,14 @@ def _batches(n_candidates: int, n_examples: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n_candidates, size)]
 
 
-def _stacked(batches: Iterable[NDArray[np.bool_]]) -> BitTable:
-    tables = [BitTable.from_rows(batch) for batch in batches]
-    return BitTable(np.concatenate([table.words for table in tables]), tables[0].n_examples)
+def _stacked(batches: Iterable[NDArray[np.bool_]]) -> PackedErrors:
+    tables = [PackedErrors.from_rows(batch) for batch in batches]
+    return PackedErrors(np.concatenate([table.words for table in tables]), tables[0].n_examples)
 
 
 def _flipped(start: NDArray[np.bool_], flips: NDArray[Any]) -> NDArray[np.uint64]:
     """Pack one copy of `start` for each row of `flips`, with the examples of that row inverted."""
-    words = np.repeat(BitTable.from_rows(start[None]).words, len(flips), axis=0)
+    words = np.repeat(PackedErrors.from_rows(start[None]).words, len(flips), axis=0)
     for examples in flips.T:
         words[np.arange(len(flips)), examples // 64] ^= 1 << (examples % 64).astype(np.uint64)
     return words
@@ -171,8 +173,8 @@ def _flipped(start: NDArray[np.bool_], flips: NDArray[Any]) -> NDArray[np.uint64
 
 def _walk(start: NDArray[np.bool_], flips: NDArray[Any]) -> Results:
     steps = _flipped(np.zeros_like(start), flips[:, None])
-    words = np.concatenate([BitTable.from_rows(start[None]).words, steps])
-    return Results.from_bits(BitTable(np.bitwise_xor.accumulate(words, out=words), len(start)))
+    words = np.concatenate([PackedErrors.from_rows(start[None]).words, steps])
+    return from_packed(PackedErrors(np.bitwise_xor.accumulate(words, out=words), len(start)))
 
 
 def _random_start(
@@ -205,7 +207,7 @@ def _branches(n_examples: int, n_errors: int, steps: NDArray[Any]) -> Results:
         flags[:, n_errors : n_errors + len(branch)] = steps[rows][:, branch] > place
         return flags
 
-    return Results.from_bits(_stacked(map(errors, _batches(len(steps), n_examples))))
+    return from_packed(_stacked(map(errors, _batches(len(steps), n_examples))))
 
 
 def _around(n_examples: int, n_errors: int, moves: Iterable[tuple[int, int]]) -> Results:
@@ -221,7 +223,7 @@ def _around(n_examples: int, n_errors: int, moves: Iterable[tuple[int, int]]) ->
         out, new = _subsets(range(n_errors), removed), _subsets(range(n_errors, n_examples), added)
         flips = np.hstack([np.repeat(out, len(new), axis=0), np.tile(new, (len(out), 1))])
         layers.append(_flipped(centre, flips))
-    return Results.from_bits(BitTable(np.concatenate(layers), n_examples))
+    return from_packed(PackedErrors(np.concatenate(layers), n_examples))
 
 
 def _subsets(examples: range, size: int) -> NDArray[np.intp]:

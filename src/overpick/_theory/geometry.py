@@ -6,40 +6,40 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.packed import PackedErrors
 from overpick._engine.compiling import is_loaded
-from overpick._results.bits import BitTable
 
 _CELLS_AT_ONCE = 1 << 24
 _SECONDS_WORTH_COMPILING = 0.6
 
 
-def distinct(table: BitTable) -> NDArray[np.intp]:
+def distinct(table: PackedErrors) -> NDArray[np.intp]:
     """The first classifier of each different pattern of errors."""
     return np.flatnonzero(table.first_copies() == np.arange(table.n_candidates))
 
 
-def transposed(table: BitTable) -> BitTable:
+def transposed(table: PackedErrors) -> PackedErrors:
     """The table with a row of bits for each example."""
     step = max(1, _CELLS_AT_ONCE // (64 * table.n_candidates))
     parts = []
     for start in range(0, table.words.shape[1], step):
         words = np.ascontiguousarray(table.words[:, start : start + step])
-        some = BitTable(words, min(64 * step, table.n_examples - 64 * start))
-        parts.append(BitTable.from_rows(some.unpack().T).words)
-    return BitTable(np.concatenate(parts), table.n_candidates)
+        some = PackedErrors(words, min(64 * step, table.n_examples - 64 * start))
+        parts.append(PackedErrors.from_rows(some.unpack().T).words)
+    return PackedErrors(np.concatenate(parts), table.n_candidates)
 
 
-def example_blocks(table: BitTable) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
+def example_blocks(table: PackedErrors) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
     """The different examples, as blocks x classifiers, and how often each occurs."""
     words = transposed(table).words
     keys = words if words.shape[1] == 1 else words.view(f"V{words.strides[0]}")
     patterns, sizes = np.unique(keys.ravel(), return_counts=True)
-    return BitTable(
+    return PackedErrors(
         patterns.view(np.uint64).reshape(len(sizes), -1), table.n_candidates
     ).unpack(), sizes
 
 
-def threshold_order(table: BitTable) -> NDArray[np.intp] | None:
+def threshold_order(table: PackedErrors) -> NDArray[np.intp] | None:
     """An order of the classifiers along which each example changes at most once, or None."""
     # Along such a chain distances add up, so the farthest from any classifier is an end.
     from_end = table.distances(int(table.distances(0).argmax()))
@@ -48,12 +48,12 @@ def threshold_order(table: BitTable) -> NDArray[np.intp] | None:
     return order if np.bitwise_count(words[1:] ^ words[:-1]).sum() == from_end.max() else None
 
 
-def seconds_for_all_pairs(table: BitTable) -> float:
+def seconds_for_all_pairs(table: PackedErrors) -> float:
     """Roughly how long it takes to compare every classifier with every other."""
     return table.n_candidates * (4e-10 * table.words.size + 3e-9 * table.n_candidates + 1e-5)
 
 
-def distances_from(table: BitTable) -> Callable[[int], NDArray[Any]]:
+def distances_from(table: PackedErrors) -> Callable[[int], NDArray[Any]]:
     """Return a function from a classifier to its distances from all, to be called for each."""
     size = table.n_candidates
     if not _is_worth_compiling("from_row", size * (2e-9 * table.words.size + 2e-8 * size)):
@@ -64,7 +64,7 @@ def distances_from(table: BitTable) -> Callable[[int], NDArray[Any]]:
     return lambda row: from_row(words, words[row], np.empty(len(words), np.int32))
 
 
-def distance_matrix(table: BitTable) -> NDArray[np.int32]:
+def distance_matrix(table: PackedErrors) -> NDArray[np.int32]:
     """The distance of every pair."""
     size = table.n_candidates
     matrix = np.empty((size, size), np.int32)
@@ -88,7 +88,9 @@ def _is_worth_compiling(name: str, seconds_in_numpy: float) -> bool:
     return seconds_in_numpy > _SECONDS_WORTH_COMPILING or is_loaded(module, name)
 
 
-def greedy_order(table: BitTable, start: int, *, nearest: bool) -> Iterator[tuple[int, int, int]]:
+def greedy_order(
+    table: PackedErrors, start: int, *, nearest: bool
+) -> Iterator[tuple[int, int, int]]:
     """Take the classifier nearest to those already taken, or the farthest, until none is left.
 
     Yields it, its closest predecessor and their distance. The nearest make a minimum spanning
@@ -104,7 +106,7 @@ def greedy_order(table: BitTable, start: int, *, nearest: bool) -> Iterator[tupl
         gaps[closer], parents[closer] = new[closer], row
 
 
-def strongest_rivals(table: BitTable) -> Iterator[NDArray[np.int64]]:
+def strongest_rivals(table: PackedErrors) -> Iterator[NDArray[np.int64]]:
     """For each classifier, its better rivals as rows of (errors only it makes, only they make).
 
     A rival is left out if another has no fewer of the first and no more of the second.

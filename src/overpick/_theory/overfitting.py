@@ -1,16 +1,18 @@
 """`overfitting()`: checks the arguments and chooses how to compute."""
 
+from overpick._data.access import packed_errors
+from overpick._data.results import Results
 from overpick._engine.splits import Splits
-from overpick._engine.threads import n_threads
 from overpick._engine.totals import BACKENDS
-from overpick._results.checks import one_of, true_or_false
-from overpick._results.seeds import Rng
-from overpick._results.table import Results, require_results
-from overpick._theory.costs import require_affordable
 from overpick._theory.exact.planning import plan_exact
-from overpick._theory.outcome import Overfitting
-from overpick._theory.problem import Epsilon, Problem
+from overpick._theory.problem import Epsilon, OverfittingProblem
+from overpick._theory.result import Overfitting
+from overpick._theory.runtime_budget import require_affordable
 from overpick._theory.sampling import sample_overfitting, splits_for
+from overpick._util.checks import one_of, true_or_false
+from overpick._util.errors import option
+from overpick._util.parallel import n_threads
+from overpick._util.seeds import Rng
 
 METHODS = ("auto", "exact", "sample")
 _QUICK_SECONDS = 2.0
@@ -70,14 +72,14 @@ def overfitting(
     Vorontsov (2009), Splitting and similarity phenomena in the sets of classifiers and their
     effect on the probability of overfitting. Pattern Recognition and Image Analysis 19(3).
     """
-    table = require_results(results).error_bits()
-    problem = Problem.of(table, epsilon, n_train=n_train, ties=ties)
+    table = packed_errors(results)
+    problem = OverfittingProblem.of(table, epsilon, n_train=n_train, ties=ties)
     splits = splits_for(problem, n_splits, rng)
     return measure(problem, splits, uniform=uniform, method=method, backend=backend, n_jobs=n_jobs)
 
 
 def measure(
-    problem: Problem,
+    problem: OverfittingProblem,
     splits: Splits,
     *,
     uniform: bool,
@@ -90,17 +92,17 @@ def measure(
     one_of("backend", backend, BACKENDS)
     uniform, n_jobs = true_or_false("uniform", uniform), n_threads(n_jobs)
     if method != "sample":
-        patience = _QUICK_SECONDS if method == "auto" else _HOPELESS_SECONDS
+        max_seconds = _QUICK_SECONDS if method == "auto" else _HOPELESS_SECONDS
         plan = plan_exact(
             problem,
             uniform=uniform,
-            patience=patience,
+            max_seconds=max_seconds,
             may_compile=backend != "numpy",
             n_jobs=n_jobs,
         )
         if method == "exact":
-            advice = 'Sample the splits instead (method="sample", --method sample).'
+            advice = f"Sample the splits instead ({option('method', 'sample')})."
             require_affordable("An exact answer for this table", plan.seconds, advice)
-        if plan.seconds <= patience:
+        if plan.seconds <= max_seconds:
             return plan.run()
     return sample_overfitting(problem, splits, uniform=uniform, backend=backend, n_jobs=n_jobs)

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._engine.threads import n_threads
+from overpick._data.access import packed_errors
+from overpick._data.results import Results
 from overpick._engine.totals import BACKENDS
-from overpick._results.checks import one_of, true_or_false
-from overpick._results.display import Displayable
-from overpick._results.seeds import Rng
-from overpick._results.table import Results, require_results
-from overpick._theory.problem import Epsilon, Problem
+from overpick._output.displayable import Displayable
+from overpick._theory.problem import Epsilon, OverfittingProblem
 from overpick._theory.sampling import prefix_probabilities, splits_for
+from overpick._util.checks import one_of, true_or_false
+from overpick._util.parallel import n_threads
+from overpick._util.seeds import Rng
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,7 +61,7 @@ def prefixes(
     One pass over one set of random splits answers for every prefix, so the curve is smooth. The
     arguments are those of `overfitting`. See Figures 4 and 5 in Vorontsov (2009).
     """
-    problem = Problem.of(require_results(results).error_bits(), epsilon, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
     splits = splits_for(problem, n_splits, rng)
     probability = prefix_probabilities(
         problem,

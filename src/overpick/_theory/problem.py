@@ -17,9 +17,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError, one_of, whole_number
+from overpick._data.packed import PackedErrors
 from overpick._theory.hypergeometric import probability_at_most
+from overpick._util.checks import one_of, whole_number
+from overpick._util.errors import InputError
 
 TIES = ("pessimistic", "optimistic", "first", "random")
 
@@ -27,7 +28,7 @@ Epsilon: TypeAlias = float | Fraction | Iterable[float | Fraction]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Setting:
+class SplitSpec:
     """The sizes of a split, and the gaps that count as overfitting."""
 
     n_examples: int
@@ -36,7 +37,7 @@ class Setting:
     is_curve: bool = False  # whether epsilon came as a sequence, so that answers go back as one
 
     @classmethod
-    def checked(cls, n_examples: int, epsilon: Epsilon, n_train: int | None = None) -> "Setting":
+    def checked(cls, n_examples: int, epsilon: Epsilon, n_train: int | None = None) -> "SplitSpec":
         """Validate a user's arguments. Half of the examples train by default, rounded down."""
         if whole_number("n_examples", n_examples) < 2:
             raise InputError(f"A split needs at least 2 examples, but there are {n_examples}.")
@@ -46,7 +47,7 @@ class Setting:
         epsilons = tuple(map(exact_epsilon, epsilon if is_curve else [epsilon]))  # type: ignore[arg-type]
         if not epsilons:
             raise InputError("epsilon is an empty sequence. Give at least one value, such as 0.05.")
-        return Setting(
+        return SplitSpec(
             n_examples=n_examples,
             n_train=whole_number("n_train", n_train, 1, n_examples - 1),
             epsilons=epsilons,
@@ -85,23 +86,23 @@ class Setting:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Problem(Setting):
+class OverfittingProblem(SplitSpec):
     """A setting, the errors of every classifier, and the rule that settles ties in training."""
 
-    table: BitTable
+    table: PackedErrors
     ties: str = "pessimistic"
 
     @classmethod
     def of(
         cls,
-        table: BitTable,
+        table: PackedErrors,
         epsilon: Epsilon,
         *,
         n_train: int | None = None,
         ties: str = "pessimistic",
     ) -> Self:
         """Validate a user's arguments."""
-        setting = Setting.checked(table.n_examples, epsilon, n_train)
+        setting = SplitSpec.checked(table.n_examples, epsilon, n_train)
         return cls(**vars(setting), table=table, ties=one_of("ties", ties, TIES))
 
     @cached_property

@@ -10,25 +10,25 @@ from numpy.typing import ArrayLike, NDArray
 from overpick._engine.ranking import Ranking
 from overpick._engine.splits import BLOCK_MULTIPLE, Splits
 from overpick._engine.totals import ties, totals, winners
-from overpick._results.seeds import Rng, draw_seed
-from overpick._theory.outcome import Overfitting, describe
-from overpick._theory.problem import Problem, Setting
+from overpick._theory.problem import OverfittingProblem, SplitSpec
+from overpick._theory.result import Overfitting, describe
+from overpick._util.seeds import Rng, draw_seed
 
 if TYPE_CHECKING:
-    from overpick._results.table import Results
+    from overpick._data.results import Results
 
 DEFAULT_SPLITS = 10_000  # a standard error of at most half a point
 _CELLS_IN_CACHE = 2**17
 
 
-def splits_for(setting: Setting, n_splits: int | None, rng: Rng) -> Splits:
+def splits_for(setting: SplitSpec, n_splits: int | None, rng: Rng) -> Splits:
     """The splits that a user's `n_splits` and `rng` stand for."""
     n_splits = DEFAULT_SPLITS if n_splits is None else n_splits
     return Splits(draw_seed(rng), setting.n_examples, setting.n_train, n_splits)
 
 
 def sample_overfitting(
-    problem: Problem,
+    problem: OverfittingProblem,
     splits: Splits,
     *,
     uniform: bool = False,
@@ -43,7 +43,7 @@ def sample_overfitting(
 
 
 def overfitting_from_counts(
-    setting: Setting,
+    setting: SplitSpec,
     train_errors: ArrayLike,
     test_errors: ArrayLike,
     *,
@@ -64,7 +64,7 @@ class _Tally:
     Fractions are added one after another, so they round alike however the splits come in blocks.
     """
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: SplitSpec) -> None:
         self._setting = setting
         self._edges = np.sort(setting.least_gaps)
         self._between_edges = np.zeros(len(self._edges) + 1)
@@ -100,7 +100,7 @@ class _Tally:
 
 
 def _add_picks(
-    tally: _Tally, problem: Problem, splits: Splits, uniform: bool, **engine: Any
+    tally: _Tally, problem: OverfittingProblem, splits: Splits, uniform: bool, **engine: Any
 ) -> None:
     errors = problem.table.counts
     rankings = [Ranking(problem.preference), *([by_gap(problem)] if uniform else [])]
@@ -111,7 +111,7 @@ def _add_picks(
             tally.add_gaps(problem.scaled_gaps(*counts[-1]))
 
 
-def by_gap(problem: Problem) -> Ranking:
+def by_gap(problem: OverfittingProblem) -> Ranking:
     """The ranking that the widest gap wins.
 
     With m * l = a * L + r, the scaled gap is (a - s) * L + r: least s - a, then greatest r.
@@ -121,7 +121,7 @@ def by_gap(problem: Problem) -> Ranking:
 
 
 def _add_tied_picks(
-    tally: _Tally, problem: Problem, splits: Splits, uniform: bool, **engine: Any
+    tally: _Tally, problem: OverfittingProblem, splits: Splits, uniform: bool, **engine: Any
 ) -> None:
     """Share each split equally among the classifiers that tie on it."""
     errors = problem.table.counts
@@ -141,7 +141,7 @@ def _add_tied_picks(
 
 
 def prefix_probabilities(
-    problem: Problem,
+    problem: OverfittingProblem,
     splits: Splits,
     *,
     uniform: bool = False,
@@ -187,7 +187,9 @@ def _shares_among_tied(
     return count_since_lead(tied & overfits) / count_since_lead(tied)
 
 
-def _small_blocks(problem: Problem, splits: Splits, **engine: Any) -> Iterator[NDArray[np.int32]]:
+def _small_blocks(
+    problem: OverfittingProblem, splits: Splits, **engine: Any
+) -> Iterator[NDArray[np.int32]]:
     """Totals in pieces that stay in cache, cut at the same splits whatever the back end.
 
     Sums of floats over them therefore round alike.

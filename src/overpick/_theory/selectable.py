@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
+from overpick._data.packed import PackedErrors
 from overpick._theory.geometry import distinct, transposed
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
 
 _MOST_PROGRAMS = 2000
 _MOST_EXAMPLES_IN_PROGRAMS = 10_000_000
@@ -27,7 +27,7 @@ class Selectable(NamedTuple):
     n_undecided: int
 
 
-def find_selectable(problem: Problem) -> Selectable:
+def find_selectable(problem: OverfittingProblem) -> Selectable:
     """Find the classifiers that some split selects, under the problem's tie rule."""
     rows = problem.preference[distinct(problem.table.take(problem.preference))]
     search = _Search(
@@ -41,7 +41,7 @@ def find_selectable(problem: Problem) -> Selectable:
 class _Search:
     """Looks for a training set on which one classifier wins. Earlier rows win ties."""
 
-    def __init__(self, table: BitTable, n_train: int, *, shares_ties: bool) -> None:
+    def __init__(self, table: PackedErrors, n_train: int, *, shares_ties: bool) -> None:
         self._table, self._n_train, self._shares_ties = table, n_train, shares_ties
         self._programs_left = min(_MOST_PROGRAMS, _MOST_EXAMPLES_IN_PROGRAMS // table.n_examples)
         self._hardest = np.argsort(-transposed(table).counts, kind="stable")
@@ -79,7 +79,9 @@ class _Search:
     def _errors_on(self, examples: NDArray[np.intp]) -> NDArray[np.int64]:
         flags = np.zeros((1, self._table.n_examples), bool)
         flags[0, examples] = True
-        return BitTable(self._table.words & BitTable.from_rows(flags).words, flags.size).counts
+        return PackedErrors(
+            self._table.words & PackedErrors.from_rows(flags).words, flags.size
+        ).counts
 
     def _solve(
         self, gains: NDArray[np.int8], leads: NDArray[Any]

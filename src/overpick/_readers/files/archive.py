@@ -10,7 +10,7 @@ from typing import IO
 
 from overpick._readers import limits
 from overpick._readers.files.source import Source
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _ZSTD = 93  # the ZIP method
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)

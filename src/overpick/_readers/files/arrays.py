@@ -11,7 +11,7 @@ from overpick._readers import cells, limits
 from overpick._readers.files.archive import Archive
 from overpick._readers.files.source import Source
 from overpick._readers.sheet import Column, compact
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 def read_npy(source: Source) -> NDArray[Any]:

@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import csv
 
-from overpick._engine.threads import in_order
 from overpick._readers.files.arrow import column_of
 from overpick._readers.sheet import Column, is_binary
+from overpick._util.parallel import ordered_map
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _BYTE, _INTEGER, _FLOAT, _BOOLEAN = pa.uint8(), pa.int64(), pa.float64(), pa.bool_()
@@ -53,7 +53,7 @@ class Parser:
 
     def feed(self, blocks: Iterable[bytes], threads: int) -> Iterator[int]:
         """Yield each block's number of rows. Raises ArrowInvalid if a row has too few or many."""
-        for block, conversion, table in in_order(self._attempt, blocks, threads):
+        for block, conversion, table in ordered_map(self._attempt, blocks, threads):
             if conversion is not self._typed:  # a thread ran ahead, with types that have changed
                 table = self._attempt(block)[2]
             if table is None:

@@ -8,15 +8,15 @@ from typing import TextIO
 
 from pyarrow import ArrowInvalid
 
-from overpick._engine.threads import n_threads
 from overpick._readers import cells, limits, vocabulary
 from overpick._readers.files.arrow_csv import Parser
 from overpick._readers.files.header import HEAD_ROWS, Header, find_header
 from overpick._readers.files.source import Source
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import counted
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
+from overpick._util.parallel import n_threads
+from overpick._util.text import counted
 
 _DELIMITERS = "\t;,|"  # commas come after semicolons, between which they may be decimal marks
 _GAPS = ["", "NA", "N/A", "n/a", "nan", "NaN", "null", "None"]

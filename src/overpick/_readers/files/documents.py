@@ -9,7 +9,7 @@ from typing import Any
 from overpick._readers import limits
 from overpick._readers.files.source import Source
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _SAMPLE_CHARACTERS = 2**20
 _BATCH_ROWS = 256

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from overpick._readers import cells, vocabulary
-from overpick._readers.phrases import counted
+from overpick._util.text import counted
 
 HEAD_ROWS = 30
 

@@ -7,7 +7,7 @@ from overpick._readers import limits
 from overpick._readers.files.arrow import column_of
 from overpick._readers.files.source import Source
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 def read_parquet(source: Source) -> Sheet:

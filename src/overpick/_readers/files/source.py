@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
 from overpick._readers import limits
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _SAMPLE_BYTES = 2**22
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".eval"}

@@ -12,7 +12,7 @@ from overpick._readers.files.header import HEAD_ROWS, find_header
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import chosen, listed, quoted
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 Rows = list[tuple[int, list[Any]]]  # each with its number in the sheet
 

@@ -16,9 +16,10 @@ from overpick._readers.logs.runs import (
     choice_phrase,
 )
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import chosen, counted, digest, listed, quoted
+from overpick._readers.phrases import chosen, digest, listed, quoted
 from overpick._readers.table import Table
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _HEADERS = ("header.json", "_journal/start.json")  # the second is all that an unfinished log has

@@ -12,7 +12,7 @@ from overpick._readers.logs.runs import Collector, Run, Sample, choice_phrase
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import chosen, listed, quoted
 from overpick._readers.table import Table
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _USUAL_METRICS = ("acc", "exact_match", "acc_norm", "prompt_level_strict_acc", "pass@1")
 

@@ -14,7 +14,7 @@ from typing import Any
 from overpick._readers.files import documents
 from overpick._readers.files.source import Source
 from overpick._readers.logs.runs import Sample
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+).*")
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter"}

@@ -11,9 +11,10 @@ from overpick._readers.files import documents
 from overpick._readers.files.source import Source
 from overpick._readers.logs.runs import Collector, Run, Sample, choice_phrase
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import abridged, chosen, counted, digest
+from overpick._readers.phrases import abridged, chosen, digest
 from overpick._readers.table import Table
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _PROVIDER_ERROR = 2  # a failureReason
 _LONGEST_LABEL = 60

@@ -21,7 +21,7 @@ from overpick._readers.sheet import Column, Sheet
 from overpick._readers.table import Table, coverage, kind_of
 from overpick._readers.tables.dates import times_of
 from overpick._readers.tables.roles import REPOSITORY, matches
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 class Sample(NamedTuple):

@@ -10,9 +10,10 @@ from overpick._readers.files import documents
 from overpick._readers.files.source import Source, short_names, sources
 from overpick._readers.logs.runs import Collector, Run, Sample
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import counted, quoted
+from overpick._readers.phrases import quoted
 from overpick._readers.table import Table
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _SUCCESSES = ("resolved_ids", "resolved")
 _NOT_IDS = ("unstopped_containers", "unremoved_images")

@@ -20,7 +20,7 @@ from overpick._readers.tables.roles import asked_roles, facts_of, role_notes
 from overpick._readers.tables.totals import is_total_column, without_totals
 from overpick._readers.tables.unasked import with_dates
 from overpick._readers.tables.wide import ignored_notes, values_of
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 VERSION = 2  # adds runs, time and dates to version 1, whose first cell states no version
 _CORNER = re.compile(r"example \((?P<cells>.+)\)( v(?P<version>\d{1,9}))?")

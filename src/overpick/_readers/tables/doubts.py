@@ -9,7 +9,7 @@ from overpick._readers import vocabulary as names
 from overpick._readers.phrases import listed, quoted
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.identity import Key, is_named_id
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 AVERAGES = (
     "Averages cannot show how much of a lead is luck: save each candidate's result on each example."

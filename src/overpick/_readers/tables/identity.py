@@ -11,7 +11,7 @@ from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import quoted
 from overpick._readers.sheet import Column, Sheet, first_appearances
 from overpick._readers.tables.dates import dates_of
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _NEVER_ID = names.LABEL | names.PREDICTION | names.DETAIL | names.MAYBE_DETAIL | names.USAGE
 _NEVER_FACTOR = names.REPEAT | names.USAGE | names.PREDICTION | names.VERDICT | names.SCORE

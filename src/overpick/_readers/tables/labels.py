@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from overpick._readers import vocabulary as names
 from overpick._readers.phrases import listed, quoted
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _ROWS, _COLUMNS = 2000, 20  # enough to judge by
 _FEWEST_ROWS = 20  # below which cells agree by chance

@@ -15,7 +15,7 @@ from overpick._readers.tables.identity import Key
 from overpick._readers.tables.long import long
 from overpick._readers.tables.roles import Roles, find_roles, require_filled, without_ignored
 from overpick._readers.tables.wide import transposed, wide
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _NEVER_RESULTS = names.EXAMPLE | names.PREDICTION
 

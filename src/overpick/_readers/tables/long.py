@@ -16,7 +16,7 @@ from overpick._readers.tables.doubts import AVERAGES, refuse_benchmarks
 from overpick._readers.tables.identity import Key
 from overpick._readers.tables.roles import Roles, per_example, require_filled, role_notes
 from overpick._readers.tables.wide import ignored_notes, values_of
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 def long(

@@ -21,7 +21,7 @@ from overpick._readers.tables.predictions import predictions
 from overpick._readers.tables.roles import facts_of, find_roles, role_notes, without_ignored
 from overpick._readers.tables.unasked import with_dates
 from overpick._readers.tables.wide import ignored_notes
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _CANDIDATES = names.Names(r"candidates|names|columns|models|systems|(candidate|model)_names")
 _EXAMPLES = names.Names(r"examples|ids|index|items|(example|item)_ids")

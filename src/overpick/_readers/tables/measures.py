@@ -11,7 +11,7 @@ from overpick._readers.phrases import listed
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.identity import is_named_id
 from overpick._readers.tables.totals import is_extreme_column, is_total_column
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _SCORE_NAMES = (names.VERDICT, names.SCORE, names.LOSS, names.OTHER_SCORE)  # in order of choice
 _GLANCE = 50

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.metrics.metric import Prediction
+from overpick._data.metrics.registry import ACCURACY, METRICS
 from overpick._readers import vocabulary
 from overpick._readers.options import ReadOptions
 from overpick._readers.sheet import Column, Sheet
-
-_OF_PROBABILITIES = ("roc_auc", "log_loss", "brier")
-_OF_NUMBERS = (*_OF_PROBABILITIES, "squared_error", "root_squared_error", "absolute_error", "r2")
 
 
 def _is_numeric(label: Column) -> bool:
@@ -29,14 +28,18 @@ def classes(column: Column, label: Column) -> NDArray[Any]:
     return forms
 
 
+def _prediction_kind(options: ReadOptions) -> Prediction:
+    return METRICS.get(options.metric or "", ACCURACY).takes
+
+
 def _takes_numbers(options: ReadOptions) -> bool:
-    return options.metric in _OF_NUMBERS or options.tolerance is not None
+    return _prediction_kind(options) != "label" or options.tolerance is not None
 
 
 def predictions(sheet: Sheet, column: Column, label: Column, options: ReadOptions) -> NDArray[Any]:
     if not _takes_numbers(options):
         return classes(column, label)
-    if options.metric not in _OF_PROBABILITIES:
+    if _prediction_kind(options) in ("label", "number"):
         sheet.results(label)
     return sheet.results(column)
 

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.notes import SamplingNote
 from overpick._readers import vocabulary
 from overpick._readers.options import ReadOptions, Role
-from overpick._readers.phrases import counted, quoted
+from overpick._readers.phrases import quoted
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.dates import times_of
 from overpick._readers.tables.predictions import classes
-from overpick._results.notes import SamplingNote
+from overpick._util.text import counted
 
 Roles = Mapping[Role, Column]
 

@@ -13,7 +13,7 @@ from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.doubts import AVERAGES
 from overpick._readers.tables.identity import is_named_id
 from overpick._readers.tables.totals import without_totals
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 
 def without_trimmings(sheet: Sheet) -> Sheet:

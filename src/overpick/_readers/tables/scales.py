@@ -10,7 +10,7 @@ from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed, quoted
 from overpick._readers.sheet import Column, Sheet
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 _GLANCE = 200
 _ENOUGH_ROWS = 10

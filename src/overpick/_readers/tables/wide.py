@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.notes import SamplingNote
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import counted, listed, quoted
+from overpick._readers.phrases import listed, quoted
 from overpick._readers.sheet import Column, Sheet, compact
 from overpick._readers.table import Table
 from overpick._readers.tables import doubts, identity, unasked
 from overpick._readers.tables.identity import Key
 from overpick._readers.tables.predictions import predictions
 from overpick._readers.tables.roles import REPOSITORY, Roles, facts_of, require_filled, role_notes
-from overpick._results.arrays import occurrences
-from overpick._results.checks import InputError
-from overpick._results.notes import SamplingNote
+from overpick._util.arrays import occurrences
+from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _FEWEST_GROUPS = 10
 

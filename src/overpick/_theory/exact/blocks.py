@@ -13,12 +13,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._engine.progress import progress
-from overpick._results.bits import BitTable
-from overpick._theory.costs import with_memory
-from overpick._theory.exact.contest import Contest, Sums
+from overpick._data.packed import PackedErrors
+from overpick._theory.exact.selection_rule import SelectionRule, Sums
 from overpick._theory.exact.weights import Weights, Window
 from overpick._theory.geometry import example_blocks
+from overpick._theory.runtime_budget import with_memory
+from overpick._util.progress import progress
 
 _STATES_AT_ONCE = 1 << 16
 _KEYS_AT_ONCE = 1 << 19
@@ -27,31 +27,31 @@ _SECONDS_PER_STATE = 3e-9
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """A contest, with its examples grouped."""
+    """A rule, with its examples grouped."""
 
-    contest: Contest
+    rule: SelectionRule
     errors: NDArray[np.bool_]  # blocks x classifiers
     sizes: NDArray[np.int64]
     n_right: int  # examples that every classifier gets right
     n_wrong: int
 
     @classmethod
-    def of(cls, contest: Contest) -> Self:
-        errors, sizes = example_blocks(contest.table)
+    def of(cls, rule: SelectionRule) -> Self:
+        errors, sizes = example_blocks(rule.table)
         varies = errors.any(axis=1) & ~errors.all(axis=1)
         n_right, n_wrong = (int(sizes[~varies & (errors[:, 0] == b)].sum()) for b in (False, True))
-        return cls(contest, errors[varies], sizes[varies], n_right, n_wrong)
+        return cls(rule, errors[varies], sizes[varies], n_right, n_wrong)
 
     def seconds(self, weights: Weights) -> float:
         """Roughly how long `sums` takes."""
-        n_classifiers, n_levels = self.contest.table.n_candidates, len(self._levels()[0])
+        n_classifiers, n_levels = self.rule.table.n_candidates, len(self._levels()[0])
         per_state = _SECONDS_PER_STATE + 1.5e-10 * n_classifiers
         if self._dtype(weights).hasobject:
             per_state += 8e-8
-        if self.contest.copies is not None:
+        if self.rule.copies is not None:
             per_state = 3 * per_state + 1e-9 * n_classifiers
         n_totals = int((weights.width(self.sizes) - 1).sum()) + 1
-        n_cells = n_totals * min(n_totals, int(self.contest.table.counts.max()) + 1) * n_levels
+        n_cells = n_totals * min(n_totals, int(self.rule.table.counts.max()) + 1) * n_levels
         n_bins = n_cells * self._most_tied(weights)
         n_closing = n_totals * weights.width(self.n_wrong)
         n_products = n_closing + n_cells * len(weights.setting.epsilons)
@@ -69,8 +69,8 @@ class Blocks:
         rest_errors = rest.values @ rest.counts.astype(weights.dtype)
         overfit, train_errors, errors = np.zeros(len(setting.epsilons), weights.dtype), 0, 0
         for level, row in enumerate(first_rows):
-            law, m = histogram.values[:, level], int(self.contest.table.counts[row])
-            own = histogram.counts - self.contest.handicaps[row]
+            law, m = histogram.values[:, level], int(self.rule.table.counts[row])
+            own = histogram.counts - self.rule.handicaps[row]
             for index, most in enumerate(setting.z(m)):
                 overfit[index] += (law * running.at_most(most - own)).sum()
             picked = law.sum(axis=1)
@@ -81,11 +81,11 @@ class Blocks:
 
     def _levels(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Runs of classifiers with one error count: where each starts, and each one's run."""
-        is_first = np.diff(self.contest.table.counts, prepend=-1) != 0
+        is_first = np.diff(self.rule.table.counts, prepend=-1) != 0
         return np.flatnonzero(is_first), is_first.cumsum() - 1
 
     def _most_tied(self, weights: Weights) -> int:
-        copies = self.contest.copies
+        copies = self.rule.copies
         return int(copies.sum()) if weights.exact and copies is not None else 1
 
     def _dtype(self, weights: Weights) -> np.dtype[Any]:
@@ -104,20 +104,20 @@ class Blocks:
         rows = [weights.row(size) for size in self.sizes]
         fewest = np.array([row.first for row in rows], np.int64)
         spans = np.array([len(row.values) - 1 for row in rows], np.int64)
-        start = fewest @ self.errors + self.contest.handicaps
+        start = fewest @ self.errors + self.rule.handicaps
         lowest, (first_rows, level) = int(start.min()), self._levels()
         n_scores = int((start + spans @ self.errors).min()) - lowest + 1
         shape = (int(spans.sum()) + 1, n_scores, len(first_rows))
         # A classifier's key is its bin if it is picked, and the pick has the least key.
         steps = (n_scores + self.errors) * len(first_rows)
-        keys = (start - lowest) * len(first_rows) + level * (self.contest.copies is None)
+        keys = (start - lowest) * len(first_rows) + level * (self.rule.copies is None)
         laws = [row.values.astype(self._dtype(weights)) for row in rows]
         bins = np.zeros((self._most_tied(weights), math.prod(shape)), self._dtype(weights))
         for some_keys, some_weights in _states(keys, steps, laws, bins.dtype):
-            if self.contest.copies is None:
+            if self.rule.copies is None:
                 np.add.at(bins[0], some_keys.min(axis=0), some_weights)
             else:
-                _add_tied(bins, some_keys, some_weights, self.contest.copies, level)
+                _add_tied(bins, some_keys, some_weights, self.rule.copies, level)
         used = np.flatnonzero((bins != 0).any(axis=1)).tolist()
         unit = math.lcm(*(index + 1 for index in used))
         merged: Any = sum(
@@ -127,9 +127,9 @@ class Blocks:
         return fewest.sum() + np.arange(shape[0]), histogram, unit
 
 
-def least_block_seconds(weights: Weights, some: BitTable) -> float:
+def least_block_seconds(weights: Weights, some: PackedErrors) -> float:
     """A floor under the time that blocks take, from some of the classifiers."""
-    blocks = Blocks.of(Contest(some, np.zeros(some.n_candidates, np.int64)))
+    blocks = Blocks.of(SelectionRule(some, np.zeros(some.n_candidates, np.int64)))
     return _n_states(weights, blocks.sizes) * _SECONDS_PER_STATE
 
 

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.checks import whole_number
 from overpick._theory.exact.chains import monotone_chain
 from overpick._theory.exact.closed import one_classifier
 from overpick._theory.exact.forms import Number, answer, best_wins, require_quick, weights_for
 from overpick._theory.exact.weights import Weights
 from overpick._theory.families import checked_best
+from overpick._util.checks import whole_number
 
 
 class _Case(NamedTuple):

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from overpick._results.checks import one_of, whole_number
 from overpick._theory.exact.forms import Number, answer, require_quick, weights_for
 from overpick._theory.exact.weights import Weights, pieces
 from overpick._theory.families import checked_best
 from overpick._theory.hypergeometric import count_at_most, log_binomial, probability_at_most
 from overpick._theory.problem import TIES
+from overpick._util.checks import one_of, whole_number
 
 
 def one_classifier(

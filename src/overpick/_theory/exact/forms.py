@@ -3,10 +3,10 @@
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from overpick._results.checks import one_of, true_or_false
-from overpick._theory.costs import require_affordable, with_memory
 from overpick._theory.exact.weights import Weights, require_room_for_fractions
-from overpick._theory.problem import TIES, Setting, exact_epsilon
+from overpick._theory.problem import TIES, SplitSpec, exact_epsilon
+from overpick._theory.runtime_budget import require_affordable, with_memory
+from overpick._util.checks import one_of, true_or_false
 
 Number: TypeAlias = Fraction | float
 
@@ -20,7 +20,7 @@ def weights_for(
     n_examples: int, fewest_errors: int, epsilon: Number, n_train: int | None, as_float: bool
 ) -> Weights:
     """Check the arguments of a closed form, and choose its arithmetic."""
-    setting = Setting.checked(n_examples, exact_epsilon(epsilon), n_train)
+    setting = SplitSpec.checked(n_examples, exact_epsilon(epsilon), n_train)
     if true_or_false("as_float", as_float):
         # Q is at least the best classifier's own probability.
         return Weights.floats(setting, setting.single(fewest_errors)[0])

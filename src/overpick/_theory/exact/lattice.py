@@ -15,13 +15,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._engine.progress import progress
-from overpick._engine.threads import in_order
-from overpick._results.bits import BitTable
-from overpick._theory.costs import with_memory
-from overpick._theory.exact.contest import Contest, Sums
+from overpick._data.packed import PackedErrors
+from overpick._theory.exact.selection_rule import SelectionRule, Sums
 from overpick._theory.exact.weights import Weights, Window, pieces
 from overpick._theory.geometry import threshold_order
+from overpick._theory.runtime_budget import with_memory
+from overpick._util.parallel import ordered_map
+from overpick._util.progress import progress
 
 _COMPILING_SECONDS = 2.0
 
@@ -45,23 +45,23 @@ class _Ends(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    """A contest whose classifiers form a threshold chain."""
+    """A rule whose classifiers form a threshold chain."""
 
-    contest: Contest
+    rule: SelectionRule
     order: NDArray[np.intp]
     ups: NDArray[np.int64]  # examples that turn wrong, between neighbours in that order
     downs: NDArray[np.int64]
     n_jobs: int
 
     @classmethod
-    def of(cls, contest: Contest, n_jobs: int) -> Self | None:
+    def of(cls, rule: SelectionRule, n_jobs: int) -> Self | None:
         """Put the classifiers in the order of their chain, if there is one."""
-        order = threshold_order(contest.table)
+        order = threshold_order(rule.table)
         if order is None:
             return None
-        words, n_examples = contest.table.words[order], contest.table.n_examples
-        ups = BitTable(words[1:] & ~words[:-1], n_examples).counts
-        return cls(contest, order, ups, ups - np.diff(contest.table.counts[order]), n_jobs)
+        words, n_examples = rule.table.words[order], rule.table.n_examples
+        ups = PackedErrors(words[1:] & ~words[:-1], n_examples).counts
+        return cls(rule, order, ups, ups - np.diff(rule.table.counts[order]), n_jobs)
 
     def seconds(self, weights: Weights) -> float:
         """Roughly how long `sums` takes."""
@@ -90,7 +90,7 @@ class Lattice:
         """Add up the splits on which each classifier is picked."""
         total = np.zeros(len(weights.setting.epsilons) + 2, weights.dtype)
         threads = 1 if weights.exact else self.n_jobs  # Python's integers hold the GIL
-        shares = in_order(
+        shares = ordered_map(
             lambda place: self._share(weights, place), range(len(self.order)), threads
         )
         with progress(len(self.order), "Counting") as advance:
@@ -106,12 +106,12 @@ class Lattice:
         multiplies by x, and that chance is the integral of own * x^(own - 1 + c) from 0 to 1.
         """
         row, paths = self.order[place], list(self._paths(place))
-        own = 1 if self.contest.copies is None else int(self.contest.copies[row])
+        own = 1 if self.rule.copies is None else int(self.rule.copies[row])
 
         def sums_with(left: _Ends, right: _Ends) -> NDArray[Any]:
             smaller, larger = sorted((left, right), key=lambda ends: ends.values.size)
             smaller = _with_constants(weights, smaller, *self._constant_examples())
-            return _joined(weights, smaller, larger, int(self.contest.table.counts[row]))
+            return _joined(weights, smaller, larger, int(self.rule.table.counts[row]))
 
         if not weights.exact:
             return sum(
@@ -121,7 +121,7 @@ class Lattice:
                 * sums_with(*(_float_walk(weights, path, x) for path in paths))
                 for x, weight in zip(*self._quadrature(), strict=True)
             )
-        if self.contest.copies is None:
+        if self.rule.copies is None:
             return sums_with(*(_exact_walk(path, 0) for path in paths))
         # At so large an x, the coefficients of the polynomial are the digits of its value.
         bits = weights.setting.n_examples + weights.setting.n_examples.bit_length()
@@ -132,24 +132,24 @@ class Lattice:
         )
 
     def _paths(self, place: int) -> Iterator[_Path]:
-        contest, row = self.contest, self.order[place]
+        rule, row = self.rule, self.order[place]
         left = self.order[:place][::-1], self.downs[:place][::-1], self.ups[:place][::-1]
         right = self.order[place + 1 :], self.ups[place:], self.downs[place:]
         for rivals, ups, downs in (left, right):
-            floors = contest.handicaps[row] - contest.handicaps[rivals]
-            if contest.copies is None:
+            floors = rule.handicaps[row] - rule.handicaps[rivals]
+            if rule.copies is None:
                 yield _Path(ups.copy(), downs.copy(), floors + (rivals < row), 0 * floors)
             else:
-                yield _Path(ups.copy(), downs.copy(), floors, contest.copies[rivals])
+                yield _Path(ups.copy(), downs.copy(), floors, rule.copies[rivals])
 
     def _constant_examples(self) -> tuple[int, int]:
         """How many examples every classifier has right, and wrong."""
-        table = self.contest.table
+        table = self.rule.table
         errors = int(table.counts[self.order[0]])
         return table.n_examples - errors - int(self.ups.sum()), errors - int(self.downs.sum())
 
     def _n_copies(self) -> int:
-        return 1 if self.contest.copies is None else int(self.contest.copies.sum())
+        return 1 if self.rule.copies is None else int(self.rule.copies.sum())
 
     def _quadrature(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         return _gauss_legendre(self._n_copies())

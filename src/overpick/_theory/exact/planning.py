@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overpick._results.bits import BitTable
+from overpick._data.packed import PackedErrors
 from overpick._theory.exact.blocks import Blocks, least_block_seconds
-from overpick._theory.exact.contest import Contest
 from overpick._theory.exact.lattice import Lattice
+from overpick._theory.exact.selection_rule import SelectionRule
 from overpick._theory.exact.weights import MOST_EXAMPLES_FOR_FRACTIONS, Weights
 from overpick._theory.geometry import threshold_order
-from overpick._theory.outcome import Overfitting, describe
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
+from overpick._theory.result import Overfitting, describe
 
 _SECONDS_FOR_A_FRACTION = 10
 _SMALLEST_PROBABILITY = 1e-15  # below this, floats are accurate in absolute terms only
@@ -27,7 +27,7 @@ class _Option(NamedTuple):
 class ExactPlan:
     """The quickest known way to the exact answer. With no `steps`, `seconds` is only a floor."""
 
-    problem: Problem
+    problem: OverfittingProblem
     weights: Weights
     seconds: float
     steps: tuple[Blocks | Lattice, ...] = ()  # the learner's pick; then the widest gap, if asked
@@ -47,15 +47,20 @@ class ExactPlan:
 
 
 def plan_exact(
-    problem: Problem, *, uniform: bool, patience: float, may_compile: bool, n_jobs: int
+    problem: OverfittingProblem,
+    *,
+    uniform: bool,
+    max_seconds: float,
+    may_compile: bool,
+    n_jobs: int,
 ) -> ExactPlan:
-    """Plan for a fraction if that is affordable, else for a float. Stop looking past `patience`."""
-    floor = _floor(problem, uniform, patience)
-    if floor > patience:
+    """Plan for a fraction if that is affordable, else for a float, within `max_seconds`."""
+    floor = _floor(problem, uniform, max_seconds)
+    if floor > max_seconds:
         return ExactPlan(problem, Weights(problem), floor)
-    contests = [Contest.for_fewest_errors(problem)]
-    contests += [Contest.for_widest_gap(problem)] if uniform else []
-    options = [(Blocks.of(contest), Lattice.of(contest, n_jobs)) for contest in contests]
+    contests = [SelectionRule.for_fewest_errors(problem)]
+    contests += [SelectionRule.for_widest_gap(problem)] if uniform else []
+    options = [(Blocks.of(rule), Lattice.of(rule, n_jobs)) for rule in contests]
 
     def plan(weights: Weights) -> ExactPlan:
         n_usable = 2 if weights.exact or may_compile else 1
@@ -74,21 +79,21 @@ def plan_exact(
     if problem.n_examples > MOST_EXAMPLES_FOR_FRACTIONS:
         return as_float
     as_fraction = plan(Weights(problem))
-    allowed = max(as_float.seconds, min(patience, _SECONDS_FOR_A_FRACTION))
+    allowed = max(as_float.seconds, min(max_seconds, _SECONDS_FOR_A_FRACTION))
     return as_fraction if as_fraction.seconds <= allowed else as_float
 
 
-def _floor(problem: Problem, uniform: bool, patience: float) -> float:
+def _floor(problem: OverfittingProblem, uniform: bool, max_seconds: float) -> float:
     """Rule out a table from a small part of it, since most tables have no structure."""
     counts = problem.table.counts
     rows = np.flatnonzero(uniform | (counts - counts.min() <= problem.n_test))
     coarse = Weights.floats(problem, 1)
     for n_rows, n_words in ((8, 8), (64, 64), (512, 512)):
         words = problem.table.words[rows[:: -(-len(rows) // n_rows)], :n_words]
-        some = BitTable(np.ascontiguousarray(words), min(problem.n_examples, 64 * n_words))
+        some = PackedErrors(np.ascontiguousarray(words), min(problem.n_examples, 64 * n_words))
         if (
             threshold_order(some) is None
-            and (floor := least_block_seconds(coarse, some)) > patience
+            and (floor := least_block_seconds(coarse, some)) > max_seconds
         ):
             return floor
     return 0.0

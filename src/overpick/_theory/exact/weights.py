@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError
-from overpick._theory.problem import Setting
+from overpick._theory.problem import SplitSpec
+from overpick._util.errors import InputError
 
 MOST_EXAMPLES_FOR_FRACTIONS = 20_000
 _CELLS_AT_ONCE = 1 << 17
@@ -64,12 +64,12 @@ class Cumulative(NamedTuple):
 class Weights:
     """Weights in a setting. Floats leave out those below `negligible`; 0 asks for integers."""
 
-    setting: Setting
+    setting: SplitSpec
     negligible: float = 0
     _rows: dict[int, Window] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def floats(cls, setting: Setting, smallest: float) -> Self:
+    def floats(cls, setting: SplitSpec, smallest: float) -> Self:
         """Floats that keep their precision for probabilities down to `smallest`."""
         return cls(setting, max(1e-16 * smallest / math.sqrt(setting.n_examples), 1e-305))
 

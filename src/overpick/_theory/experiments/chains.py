@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.seeds import Rng, generator
-from overpick._results.table import Results
+from overpick._data.access import packed_errors
+from overpick._data.results import Results
 from overpick._theory import families
 from overpick._theory.exact.closed import one_classifier
-from overpick._theory.experiments.conclusion import Conclusion, judge, listed
+from overpick._theory.experiments.conclusion import Conclusion, formatted, judge
 from overpick._theory.experiments.pairs import EPSILON, N_EXAMPLES
-from overpick._theory.problem import Problem
+from overpick._theory.problem import OverfittingProblem
 from overpick._theory.sampling import prefix_probabilities, splits_for
+from overpick._util.seeds import Rng, generator
 
 EASY, HARD = 10, 50  # errors of the first classifier
 _CHAINS = {"split": families.split_chain, "nonsplit": families.nonsplit_chain}
@@ -88,7 +89,7 @@ def _stage(
     for _ in range(stage.n_families):
         chain = make(N_EXAMPLES, n_errors, stage.n_candidates, rng=random)
         for curve, family in zip(total, (chain, families.nonchain(chain, rng=random)), strict=True):
-            problem = Problem.of(family.error_bits(), EPSILON)
+            problem = OverfittingProblem.of(packed_errors(family), EPSILON)
             curve += prefix_probabilities(problem, splits_for(problem, stage.n_splits, random))[0]
     return total / stage.n_families
 
@@ -112,7 +113,9 @@ def _levelling(growth: dict[int, Growth]) -> _Findings:
     rises = [
         each.at(kind) - each.at(kind, 1000) for each in growth.values() for kind in each.probability
     ]
-    levels = [listed((line[-1] for line in growth[m].coefficient.values()), ".1f") for m in growth]
+    levels = [
+        formatted((line[-1] for line in growth[m].coefficient.values()), ".1f") for m in growth
+    ]
     chains, nonchains = ([last_attained(m, name) for m in growth] for name in ("chain", "nonchain"))
     return (
         "The effective number of classifiers levels off. Only in nonchains of fewer than 8 "
@@ -124,8 +127,8 @@ def _levelling(growth: dict[int, Growth]) -> _Findings:
         ),
         (
             max(chains) == 1 and max(nonchains) < 8,
-            f"On the two problems, nonchains count in full up to {listed(nonchains, 'd')} "
-            f"classifiers, and chains up to {listed(chains, 'd')}.",
+            f"On the two problems, nonchains count in full up to {formatted(nonchains, 'd')} "
+            f"classifiers, and chains up to {formatted(chains, 'd')}.",
         ),
     )
 
@@ -140,9 +143,9 @@ def _similarity(growth: dict[int, Growth]) -> _Findings:
         "In chains, the probability of overfitting grows much more slowly.",
         (
             max(np.divide(chains, nonchains)) < _CONSIDERABLE,
-            f"With 30 classifiers it is {listed(chains, '.2f')} in the split and nonsplit chains "
-            "of the two problems, against "
-            f"{listed(nonchains, '.2f')} in their nonchains.",
+            f"With 30 classifiers it is {formatted(chains, '.2f')} in the split and nonsplit "
+            "chains of the two problems, against "
+            f"{formatted(nonchains, '.2f')} in their nonchains.",
         ),
     )
 
@@ -157,12 +160,15 @@ def _splitting(growth: dict[int, Growth]) -> _Findings:
         "hundreds of classifiers.",
         (
             max(chains) < _WELL_BELOW_ONE,
-            f"On the easy and the hard problem, split chains end at {listed(chains, '.2f')}.",
+            f"On the easy and the hard problem, split chains end at {formatted(chains, '.2f')}.",
         ),
-        (max(nonchains) < _WELL_BELOW_ONE, f"Split nonchains end at {listed(nonchains, '.2f')}."),
+        (
+            max(nonchains) < _WELL_BELOW_ONE,
+            f"Split nonchains end at {formatted(nonchains, '.2f')}.",
+        ),
         (
             min(nonsplit) > _NEARLY_ALWAYS,
-            f"Nonsplit chains are at {listed(nonsplit, '.2f')} after 500 classifiers.",
+            f"Nonsplit chains are at {formatted(nonsplit, '.2f')} after 500 classifiers.",
         ),
     )
 

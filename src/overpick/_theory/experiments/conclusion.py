@@ -24,7 +24,7 @@ def judge(source: str, claim: str, *findings: tuple[bool, str]) -> Conclusion:
     return Conclusion(source, claim, "holds in part" if any(true) else "fails", evidence)
 
 
-def listed(numbers: Iterable[float], form: str) -> str:
+def formatted(numbers: Iterable[float], form: str) -> str:
     """Write numbers for a sentence: "1, 2 and 3"."""
     *others, last = (format(number, form) for number in numbers)
     return f"{', '.join(others)} and {last}" if others else last

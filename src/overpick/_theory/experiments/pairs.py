@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.seeds import Rng, generator
 from overpick._theory import families
 from overpick._theory.exact.closed import one_classifier, two_classifiers
-from overpick._theory.experiments.conclusion import Conclusion, judge, listed
+from overpick._theory.experiments.conclusion import Conclusion, formatted, judge
 from overpick._theory.overfitting import overfitting
+from overpick._util.seeds import Rng, generator
 
 N_EXAMPLES, EPSILON, N_SPLITS = 200, 0.05, 1000
 N_SHARED = 20
@@ -60,7 +60,7 @@ def _exact(shared: int, first: int, second: int) -> float:
 
 
 def _on_equals(curves: dict[int, Curve]) -> list[Conclusion]:
-    levels = f"at {listed(curves, 'd')} errors"
+    levels = f"at {formatted(curves, 'd')} errors"
     lines = [curve.exact for curve in curves.values()]
     least = min(line[1:].min() for line in lines)
     return [
@@ -77,7 +77,7 @@ def _on_equals(curves: dict[int, Curve]) -> list[Conclusion]:
             "Two equally good classifiers with no error in common count as two, or nearly.",
             (
                 all(line[-1] > _NEARLY_TWO for line in lines),
-                f"They count as {listed((line[-1] for line in lines), '.3f')} {levels}.",
+                f"They count as {formatted((line[-1] for line in lines), '.3f')} {levels}.",
             ),
         ),
         judge(
@@ -86,7 +86,7 @@ def _on_equals(curves: dict[int, Curve]) -> list[Conclusion]:
             (
                 all(np.isclose(line[0], 1) and np.diff(line).min() > -1e-9 for line in lines),
                 "The count falls steadily to 1 as they draw together, though at distance 2 it is "
-                f"still {listed((line[1] for line in lines), '.2f')} {levels}.",
+                f"still {formatted((line[1] for line in lines), '.2f')} {levels}.",
             ),
         ),
     ]
@@ -107,6 +107,6 @@ def _on_unequals(curves: dict[int, Curve]) -> Conclusion:
         (
             steps == sorted(steps, reverse=True),
             f"For lags of 0 to 5, with {N_SHARED} shared errors and 10 of the better one's own, it "
-            f"is {listed(steps, '.4f')}.",
+            f"is {formatted(steps, '.4f')}.",
         ),
     )

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Values: TypeAlias = float | Floats

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from overpick._results.checks import proportion, real_number, whole_number
-from overpick._results.display import Displayable
-from overpick._results.seeds import Rng
-from overpick._results.table import Results
+from overpick._data.results import Results
+from overpick._output.displayable import Displayable
 from overpick._theory.iid.arguments import MOST_EXAMPLES, Bound
 from overpick._theory.iid.finite import finite_class, holdout, occam
 from overpick._theory.iid.growth import relative_deviation, tail_inversion, vc_bound
@@ -23,6 +21,8 @@ from overpick._theory.iid.tables import (
     shell,
 )
 from overpick._theory.vc.protocol import HypothesisClass
+from overpick._util.checks import proportion, real_number, whole_number
+from overpick._util.seeds import Rng
 
 # A figure this long is written as a power of ten.
 _LONGEST_COUNT = 10**15

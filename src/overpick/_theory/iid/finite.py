@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import one_of
 from overpick._theory.iid.arguments import Values, answer, log_counts, same_shape, sample
 from overpick._theory.iid.tails import binomial_inverse, kl_inverse
+from overpick._util.checks import one_of
 
 
 def finite_class(

@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError, one_of
 from overpick._theory.hypergeometric import log_lower_tail
 from overpick._theory.iid.arguments import (
     MOST_EXAMPLES,
@@ -22,6 +21,8 @@ from overpick._theory.iid.arguments import (
 )
 from overpick._theory.iid.tails import first_true, log_binomial_sum
 from overpick._theory.vc.protocol import HypothesisClass, dimension_of
+from overpick._util.checks import one_of
+from overpick._util.errors import InputError
 
 # A VC dimension, a class, or a function from n to the most labelings of n points.
 Capacity: TypeAlias = ArrayLike | HypothesisClass | Callable[[int], float]

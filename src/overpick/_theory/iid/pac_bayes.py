@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import proportion
-from overpick._results.display import Displayable
-from overpick._results.table import Results
+from overpick._data.results import Results
+from overpick._output.displayable import Displayable
 from overpick._theory.iid.arguments import (
     Floats,
     Values,
@@ -20,6 +19,7 @@ from overpick._theory.iid.arguments import (
 )
 from overpick._theory.iid.tables import independent_errors
 from overpick._theory.iid.tails import kl_inverse
+from overpick._util.checks import proportion
 
 _GRID_POINTS = 48
 _GRID_ROUNDS = 4

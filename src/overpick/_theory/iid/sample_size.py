@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError
-from overpick._results.table import Results, require_results
+from overpick._data.access import require_results
+from overpick._data.results import Results
 from overpick._theory.iid.arguments import (
     MOST_EXAMPLES,
     Bound,
@@ -18,6 +18,7 @@ from overpick._theory.iid.arguments import (
 )
 from overpick._theory.iid.tables import error_rates, rademacher, rademacher_complexity, shell
 from overpick._theory.iid.tails import first_true
+from overpick._util.errors import InputError
 
 
 class OutOfReachError(InputError):

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError, proportion, whole_number
-from overpick._results.display import Displayable
+from overpick._output.displayable import Displayable
 from overpick._theory.iid.arguments import Bound, Floats, distribution, nonnegative, require_bound
 from overpick._theory.iid.growth import vc_bound
+from overpick._util.checks import proportion, whole_number
+from overpick._util.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

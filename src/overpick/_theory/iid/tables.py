@@ -5,25 +5,27 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._engine import products
-from overpick._engine.progress import progress
+from overpick._data.access import has_independent_examples, packed_errors
+from overpick._data.packed import PackedErrors
+from overpick._data.results import Results
+from overpick._engine import numpy_backend
 from overpick._engine.splits import MOST_SPLITS, Splits
-from overpick._engine.threads import n_threads
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError, whole_number
-from overpick._results.seeds import Rng, draw_seed
-from overpick._results.table import Results, require_results
 from overpick._theory.geometry import distinct
 from overpick._theory.iid.arguments import Floats, Values, answer, same_shape, sample, shares
 from overpick._theory.iid.tails import kl_inverse
+from overpick._util.checks import whole_number
+from overpick._util.errors import InputError
+from overpick._util.parallel import n_threads
+from overpick._util.progress import progress
+from overpick._util.seeds import Rng, draw_seed
 
 _N_DRAWS = 512
 
 
-def independent_errors(results: Results) -> BitTable:
+def independent_errors(results: Results) -> PackedErrors:
     """The errors of a complete 0/1 table whose examples were drawn one by one."""
-    table = require_results(results).error_bits()
-    if not results.has_independent_examples:
+    table = packed_errors(results)
+    if not has_independent_examples(results):
         raise InputError(
             "These bounds need independent examples, but this table has groups, folds or extra "
             "noise. Keep one example of each group, or use the audit, which allows for them. If a "
@@ -111,13 +113,13 @@ def rademacher_complexity(
     standard error is at most 1 / sqrt(n_examples n_draws). The bound `rademacher` needs no
     allowance for that if `n_draws` is at least 2.6 ln(1/delta).
     """
-    table = require_results(results).error_bits()
+    table = packed_errors(results)
     n_draws = whole_number("n_draws", n_draws, 1, MOST_SPLITS)
     signs = _CoinFlips(draw_seed(rng), table.n_examples, 0, n_draws)
     table = table.take(distinct(table))
     total = 0
     with progress(n_draws) as advance:
-        for heads in products.totals(table, signs, n_threads(n_jobs)):
+        for heads in numpy_backend.totals(table, signs, n_threads(n_jobs)):
             sums = 2 * heads - table.counts.astype(heads.dtype)
             total += int(sums.max(axis=1).sum())
             advance(len(heads))
@@ -144,7 +146,7 @@ class _CoinFlips(Splits):
         return words
 
 
-def _table_of(results: Results, n_examples: Floats | None) -> BitTable:
+def _table_of(results: Results, n_examples: Floats | None) -> PackedErrors:
     table = independent_errors(results)
     if n_examples is not None and (n_examples != table.n_examples).any():
         raise InputError(f"n_examples must be the table's own, {table.n_examples:,}.")

@@ -13,47 +13,49 @@ from numpy.typing import ArrayLike, NDArray
 from overpick._theory.classifiers import Classifiers
 from overpick._theory.exact.weights import Weights
 from overpick._theory.hypergeometric import count_at_most, log_binomial, log_count_at_most
-from overpick._theory.problem import Setting
+from overpick._theory.problem import SplitSpec
 
 
-def vc_type(classifiers: Classifiers, setting: Setting, exact: bool = False) -> NDArray[Any]:
+def vc_type(classifiers: Classifiers, setting: SplitSpec, exact: bool = False) -> NDArray[Any]:
     """The number of classifiers, times the probability at the worst error count."""
     errors = np.arange(setting.n_examples + 1)
     worst = []
     for epsilon in setting.epsilons:
-        one = Setting.checked(setting.n_examples, epsilon, setting.n_train)
+        one = SplitSpec.checked(setting.n_examples, epsilon, setting.n_train)
         heights = _single_up_to_a_factor(one, errors)
         peaks = errors[heights >= heights.max() * (1 - 1e-6)]
         worst.append(_terms(one, peaks, exact=True).max() if exact else one.single(peaks).max())
     return np.array([value * classifiers.table.n_candidates for value in worst])
 
 
-def union(classifiers: Classifiers, setting: Setting, exact: bool = False) -> NDArray[Any]:
+def union(classifiers: Classifiers, setting: SplitSpec, exact: bool = False) -> NDArray[Any]:
     """The sum of the classifiers' own probabilities."""
     return _total(classifiers, setting, 0, 0, exact)
 
 
-def connectivity(classifiers: Classifiers, setting: Setting, exact: bool = False) -> NDArray[Any]:
+def connectivity(classifiers: Classifiers, setting: SplitSpec, exact: bool = False) -> NDArray[Any]:
     """The widest gap belongs to a classifier whose every neighbour has a narrower one."""
     dominance = classifiers.dominance
     return _total(classifiers, setting, dominance.n_above, dominance.n_below, exact)
 
 
 def splitting_connectivity(
-    classifiers: Classifiers, setting: Setting, exact: bool = False
+    classifiers: Classifiers, setting: SplitSpec, exact: bool = False
 ) -> NDArray[Any]:
     """The pick beats its upper neighbours, and makes no training error that a dominator avoids."""
     dominance = classifiers.dominance
     return _total(classifiers, setting, dominance.n_above, dominance.n_avoidable, exact)
 
 
-def splitting_connectivity_terms(classifiers: Classifiers, setting: Setting) -> NDArray[Any]:
+def splitting_connectivity_terms(classifiers: Classifiers, setting: SplitSpec) -> NDArray[Any]:
     """Each classifier's part of that bound, as epsilons x classifiers."""
     dominance = classifiers.dominance
     return _terms(setting, classifiers.table.counts, dominance.n_above, dominance.n_avoidable)
 
 
-def covering(classifiers: Classifiers, setting: Setting, radius: int | None = None) -> NDArray[Any]:
+def covering(
+    classifiers: Classifiers, setting: SplitSpec, radius: int | None = None
+) -> NDArray[Any]:
     """The union bound over the centres of a cover, at an epsilon lowered by its radius."""
     centres, radii = classifiers.covers
     sizes = np.flatnonzero(np.diff(radii, prepend=-1)) + 1  # the fewest centres for each radius
@@ -71,7 +73,7 @@ def covering(classifiers: Classifiers, setting: Setting, radius: int | None = No
 
 
 def _total(
-    classifiers: Classifiers, setting: Setting, n_train: ArrayLike, n_test: ArrayLike, exact: bool
+    classifiers: Classifiers, setting: SplitSpec, n_train: ArrayLike, n_test: ArrayLike, exact: bool
 ) -> NDArray[Any]:
     columns = np.broadcast_arrays(classifiers.table.counts, n_train, n_test)
     kinds, repeats = np.unique(columns, axis=1, return_counts=True)
@@ -85,7 +87,7 @@ def _total(
 
 
 def _terms(
-    setting: Setting, errors: Any, n_train: Any = 0, n_test: Any = 0, *, exact: bool = False
+    setting: SplitSpec, errors: Any, n_train: Any = 0, n_test: Any = 0, *, exact: bool = False
 ) -> NDArray[Any]:
     """The chance to overfit with `n_train` given hits in training and `n_test` errors in test."""
     sizes = setting.n_examples, setting.n_train
@@ -96,7 +98,7 @@ def _terms(
     return np.asarray(np.exp(log_count_at_most(*arguments) - log_binomial(*sizes)))
 
 
-def _single_up_to_a_factor(setting: Setting, errors: NDArray[np.int64]) -> NDArray[np.float64]:
+def _single_up_to_a_factor(setting: SplitSpec, errors: NDArray[np.int64]) -> NDArray[np.float64]:
     """H(m) for m = 0, 1, ..., each from the one before, which takes two terms and not a tail."""
     n_examples, n_train, most = setting.n_examples, setting.n_train, setting.z(errors)[0]
     logarithms = log_binomial(errors, most) + log_binomial(n_examples - errors, n_train - most)

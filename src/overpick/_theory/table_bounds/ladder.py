@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.checks import proportion, true_or_false
-from overpick._results.display import Displayable
-from overpick._results.seeds import Rng
-from overpick._results.table import Results, require_results
+from overpick._data.access import packed_errors
+from overpick._data.results import Results
+from overpick._output.displayable import Displayable
 from overpick._theory.classifiers import Classifiers
-from overpick._theory.costs import TooCostlyError
 from overpick._theory.description import Description, description_of
-from overpick._theory.outcome import Overfitting
 from overpick._theory.overfitting import measure
-from overpick._theory.problem import Epsilon, Problem
+from overpick._theory.problem import Epsilon, OverfittingProblem
+from overpick._theory.result import Overfitting
+from overpick._theory.runtime_budget import TooCostlyError
 from overpick._theory.sampling import splits_for
-from overpick._theory.table_bounds.entry import BOUNDS, Bound, least_epsilon, rounded_up, sill_from
+from overpick._theory.table_bounds.api import BOUNDS, Bound, least_epsilon, rounded_up, sill_from
+from overpick._util.checks import proportion, true_or_false
+from overpick._util.seeds import Rng
 
 _SECONDS_PER_RUNG = 5
 
@@ -109,7 +110,7 @@ def ladder(
     of only those classifiers that some split selects. `confidence_level` inverts every bound. The
     other arguments are those of `overfitting`; with several epsilons, the first orders the rungs.
     """
-    problem = Problem.of(require_results(results).error_bits(), epsilon, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
     risk = (
         None if confidence_level is None else 1 - proportion("confidence_level", confidence_level)
     )
@@ -118,7 +119,7 @@ def ladder(
         measure(problem, splits, uniform=uniform, method=method, backend=backend, n_jobs=n_jobs)
         for uniform in (False, True)
     )
-    classifiers = Classifiers.of(problem, patience=_SECONDS_PER_RUNG)
+    classifiers = Classifiers.of(problem, max_seconds=_SECONDS_PER_RUNG)
     steps, skipped, description, chosen = [], list[str](), None, None
     for name, bound in BOUNDS.items():
         with _noting_if_too_costly(name, skipped):
@@ -162,14 +163,18 @@ def _noting_if_too_costly(name: str, skipped: list[str]) -> Iterator[None]:
 
 
 def _step(
-    name: str, bound: Bound, classifiers: Classifiers, problem: Problem, risk: float | None
+    name: str,
+    bound: Bound,
+    classifiers: Classifiers,
+    problem: OverfittingProblem,
+    risk: float | None,
 ) -> _Step:
     values = rounded_up(bound.compute, classifiers, problem)
     epsilon = None if risk is None else least_epsilon(bound.compute, classifiers, problem, risk)
     return _Step(name, values, bound.is_uniform, epsilon)
 
 
-def _rung(problem: Problem, step: Any, below: _Step | None) -> Rung:
+def _rung(problem: OverfittingProblem, step: Any, below: _Step | None) -> Rung:
     return Rung(
         name=step.name,
         value=_each(problem, step.values.tolist()),
@@ -179,9 +184,11 @@ def _rung(problem: Problem, step: Any, below: _Step | None) -> Rung:
     )
 
 
-def _ratios(problem: Problem, above: NDArray[np.float64], below: NDArray[np.float64]) -> Any:
+def _ratios(
+    problem: OverfittingProblem, above: NDArray[np.float64], below: NDArray[np.float64]
+) -> Any:
     return _each(problem, np.ma.divide(above, below).tolist())
 
 
-def _each(problem: Problem, values: list[Any]) -> Any:
+def _each(problem: OverfittingProblem, values: list[Any]) -> Any:
     return tuple(values) if problem.is_curve else values[0]

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from overpick._theory.classifiers import Classifiers
 from overpick._theory.exact.weights import Weights, Window, pieces
 from overpick._theory.hypergeometric import probability_at_most
-from overpick._theory.problem import Setting
+from overpick._theory.problem import SplitSpec
 from overpick._theory.table_bounds.counting import splitting_connectivity_terms
 
 _NEGLIGIBLE = 1e-12  # a classifier less likely than this to overfit just adds its own probability
 _SLACKS = (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3)  # in standard deviations of the training errors
 
 
-def tree(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64]:
+def tree(classifiers: Classifiers, setting: SplitSpec) -> NDArray[np.float64]:
     """The root overfits, or some classifier does while its parent does not."""
     counts = classifiers.table.counts
     children, parents, distances = classifiers.tree.T
@@ -26,7 +26,7 @@ def tree(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64]:
     return setting.single(counts[0]) + _escapes(classifiers, setting, pairs, np.zeros(1, int))[:, 0]
 
 
-def similarity(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64]:
+def similarity(classifiers: Classifiers, setting: SplitSpec) -> NDArray[np.float64]:
     """The centre comes within a slack of overfitting, or another overfits while it does not."""
     table, n_examples = classifiers.table, setting.n_examples
     m = int(table.counts[classifiers.central])
@@ -38,13 +38,13 @@ def similarity(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64
     return np.asarray((centre + _escapes(classifiers, setting, pairs, slacks)).min(axis=1))
 
 
-def sokolov(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64]:
+def sokolov(classifiers: Classifiers, setting: SplitSpec) -> NDArray[np.float64]:
     """The pick beats its upper neighbours, and does not lose to its strongest rival."""
     return np.asarray(_sokolov_terms(classifiers, setting).sum(axis=1))
 
 
 def splitting_connectivity_sokolov(
-    classifiers: Classifiers, setting: Setting
+    classifiers: Classifiers, setting: SplitSpec
 ) -> NDArray[np.float64]:
     """For each classifier, the smaller of its terms in the two bounds."""
     terms = _sokolov_terms(classifiers, setting), splitting_connectivity_terms(classifiers, setting)
@@ -52,7 +52,10 @@ def splitting_connectivity_sokolov(
 
 
 def _escapes(
-    classifiers: Classifiers, setting: Setting, pairs: NDArray[np.int64], slacks: NDArray[np.int64]
+    classifiers: Classifiers,
+    setting: SplitSpec,
+    pairs: NDArray[np.int64],
+    slacks: NDArray[np.int64],
 ) -> NDArray[np.float64]:
     """Sum the probabilities that one overfits and the other is over a slack short of it.
 
@@ -96,7 +99,7 @@ def _escape(
     return total
 
 
-def _sokolov_terms(classifiers: Classifiers, setting: Setting) -> NDArray[np.float64]:
+def _sokolov_terms(classifiers: Classifiers, setting: SplitSpec) -> NDArray[np.float64]:
     counts, n_above = classifiers.table.counts, classifiers.dominance.n_above
     sizes = np.array([len(rivals) + 1 for rivals in classifiers.rivals])
     classifiers.require_time("Sokolov's bound", 3e-8 * sizes @ counts + 1e-4 * len(counts))

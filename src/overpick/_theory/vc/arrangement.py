@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from overpick._theory.costs import require_affordable
+from overpick._theory.runtime_budget import require_affordable
 from overpick._theory.vc.points import Integers, mask_of
 
 _SECONDS_PER_STEP = 6e-8  # a product of short integers

@@ -9,11 +9,11 @@ from operator import or_
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import whole_number
 from overpick._theory.vc.counting import Limits, sauer, stump_dimension, stump_labelings
 from overpick._theory.vc.evidence import require_listable
 from overpick._theory.vc.points import Labels, Points, as_points, with_complements
 from overpick._theory.vc.protocol import HypothesisClass
+from overpick._util.checks import whole_number
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
 
-from overpick._results.checks import InputError, real_number, true_or_false, whole_number
-from overpick._results.display import Displayable
+from overpick._output.displayable import Displayable
 from overpick._theory.vc.points import exact
+from overpick._util.checks import real_number, true_or_false, whole_number
+from overpick._util.errors import InputError
 
 _MOST_BITS = 100_000
 

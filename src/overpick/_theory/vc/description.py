@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
+from overpick._output.displayable import Displayable
 from overpick._theory.vc.counting import Limits
 from overpick._theory.vc.evidence import Labeling
 from overpick._theory.vc.points import as_points
 from overpick._theory.vc.protocol import HypothesisClass
+from overpick._util.errors import InputError
 
 _MOST_BITS = 14_000  # Python writes no longer integer as text
 _MOST_LISTED_POINTS = 6

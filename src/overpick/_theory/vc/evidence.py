@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
+from overpick._data.access import from_packed
+from overpick._data.packed import PackedErrors
+from overpick._output.displayable import Displayable
 from overpick._theory.vc.points import Labels, Points, as_labels
+from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
-    from overpick._results.table import Results
+    from overpick._data.results import Results
 
 Classifier: TypeAlias = Callable[[Points], Any]  # from points to their labels
 Labeling: TypeAlias = tuple[int, ...]
@@ -37,14 +38,14 @@ def require_listable(n_labelings: int, n_points: int) -> None:
 class Labelings:
     """The distinct labelings that a class gives to some points. Iterates as tuples of 0 and 1."""
 
-    bits: BitTable  # a set bit is the label 1
+    bits: PackedErrors  # a set bit is the label 1
 
     @classmethod
     def from_masks(cls, masks: Collection[int], n_points: int) -> Self:
         """Pack integers whose bit i labels point i."""
         n_words = -(-n_points // 64)
         octets = bytearray().join(mask.to_bytes(8 * n_words, "little") for mask in sorted(masks))
-        return cls(BitTable(np.frombuffer(octets, np.uint64).reshape(-1, n_words), n_points))
+        return cls(PackedErrors(np.frombuffer(octets, np.uint64).reshape(-1, n_words), n_points))
 
     def __len__(self) -> int:
         return self.bits.n_candidates
@@ -61,10 +62,9 @@ class Labelings:
 
     def results(self, y_true: ArrayLike) -> "Results":
         """Score every labeling against `y_true`, as candidates for the audit or the theory."""
-        from overpick._results.table import Results
 
-        truth = BitTable.from_rows(as_labels(y_true, self.bits.n_examples)[None])
-        return Results.from_bits(BitTable(self.bits.words ^ truth.words, truth.n_examples))
+        truth = PackedErrors.from_rows(as_labels(y_true, self.bits.n_examples)[None])
+        return from_packed(PackedErrors(self.bits.words ^ truth.words, truth.n_examples))
 
 
 class EveryLabeling(Mapping[Labeling, Classifier]):

@@ -8,8 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError, true_or_false, whole_number
-from overpick._theory.costs import require_affordable
+from overpick._theory.runtime_budget import require_affordable
 from overpick._theory.vc.arrangement import dependency, sign_patterns, spanning_columns
 from overpick._theory.vc.counting import Limits, cover, margin_dimension, positive, squared_ratio
 from overpick._theory.vc.evidence import require_listable
@@ -33,6 +32,8 @@ from overpick._theory.vc.points import (
 )
 from overpick._theory.vc.protocol import HypothesisClass
 from overpick._theory.vc.separation import nearest_between, nearest_in_hull
+from overpick._util.checks import true_or_false, whole_number
+from overpick._util.errors import InputError
 
 # With so few points or features exact arithmetic alone is quick; with more, floats go first.
 _FEW = 4

@@ -9,12 +9,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._results.bits import BitTable
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
-from overpick._results.table import Results, require_results
+from overpick._data.access import packed_errors
+from overpick._data.packed import PackedErrors
+from overpick._data.results import Results
+from overpick._output.displayable import Displayable
 from overpick._theory.geometry import distinct, transposed
 from overpick._theory.vc.deadline import deadline_after, keep_to
+from overpick._util.errors import InputError
 
 Words: TypeAlias = NDArray[np.uint64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -54,7 +55,7 @@ def measure(results: Results, *, time_limit: float | None = TIME_LIMIT) -> Measu
     stand in for that class's dimension in a bound. The search can take exponential time: after
     `time_limit` seconds (None for no limit) it returns the limits proved so far.
     """
-    table = require_results(results).error_bits()
+    table = packed_errors(results)
     start, deadline = time.monotonic(), deadline_after(time_limit)
     search = _Search(table)
     witness: tuple[int, ...] = tuple(search.examples[:1].tolist())
@@ -100,15 +101,15 @@ class _Batch:
 class _Search:
     """Extends shattered sets depth first, many sets at a time."""
 
-    def __init__(self, table: BitTable) -> None:
+    def __init__(self, table: PackedErrors) -> None:
         self.rows = table.take(distinct(table))
         n_rows = self.rows.n_candidates
         # Flipping an example changes nothing; this makes copies of opposite examples equal.
-        columns = transposed(BitTable(self.rows.words ^ self.rows.words[0], table.n_examples))
+        columns = transposed(PackedErrors(self.rows.words ^ self.rows.words[0], table.n_examples))
         kept = distinct(columns)
         self.examples = kept[columns.counts[kept] > 0]
         self.words = np.ascontiguousarray(columns.words[self.examples].T)  # words x columns
-        self.everyone = BitTable.from_rows(np.ones((1, n_rows), bool)).words.T
+        self.everyone = PackedErrors.from_rows(np.ones((1, n_rows), bool)).words.T
 
     def shattered(self, size: int, deadline: float) -> tuple[int, ...] | None:
         """Return `size` shattered examples, or None if there are none."""

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError
+from overpick._util.errors import InputError
 
 Points: TypeAlias = NDArray[np.float64]  # points x features
 Labels: TypeAlias = NDArray[np.bool_]

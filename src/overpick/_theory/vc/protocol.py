@@ -10,7 +10,6 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError, whole_number
 from overpick._theory.vc.counting import Limits, sauer
 from overpick._theory.vc.evidence import (
     Classifier,
@@ -29,6 +28,8 @@ from overpick._theory.vc.points import (
     first_copies,
     mask_of,
 )
+from overpick._util.checks import whole_number
+from overpick._util.errors import InputError
 
 _MOST_POINTS_TO_TRY = 20
 _QUICK_POINTS = 6

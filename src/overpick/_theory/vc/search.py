@@ -9,13 +9,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError, whole_number
-from overpick._results.display import Displayable
-from overpick._results.seeds import Rng, generator
+from overpick._output.displayable import Displayable
 from overpick._theory.vc.deadline import deadline_after, keep_to
 from overpick._theory.vc.evidence import Labeling
 from overpick._theory.vc.points import Labels, Points, as_points, distinct_points
 from overpick._theory.vc.protocol import every_labeling
+from overpick._util.checks import whole_number
+from overpick._util.errors import InputError
+from overpick._util.seeds import Rng, generator
 
 _MOST_POINTS = 16
 _MOST_FEATURES = 100_000

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._results.checks import InputError
-from overpick._results.display import Displayable
+from overpick._output.displayable import Displayable
 from overpick._theory.vc.counting import margin_dimension
 from overpick._theory.vc.points import as_points
+from overpick._util.errors import InputError
 
 _SOLVER_TOLERANCE = 1e-2  # support vectors sit this near to, not exactly on, the margin
 _BALL_TOLERANCE = 1e-9

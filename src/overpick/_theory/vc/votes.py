@@ -11,7 +11,6 @@ from operator import xor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from overpick._results.checks import InputError, whole_number
 from overpick._theory.vc.arrangement import sign_patterns
 from overpick._theory.vc.axis_aligned import Stump, Stumps, every_stump
 from overpick._theory.vc.counting import Limits, cover, stump_dimension, stump_labelings
@@ -26,6 +25,8 @@ from overpick._theory.vc.points import (
 )
 from overpick._theory.vc.protocol import HypothesisClass
 from overpick._theory.vc.separation import nearest_in_hull
+from overpick._util.checks import whole_number
+from overpick._util.errors import InputError
 
 _MOST_STUMPS = 1000
 _MOST_STEPS = 20_000

@@ -1,0 +1,1 @@
+"""`audit` and `plan`, and their results, which join the analysis to its display."""

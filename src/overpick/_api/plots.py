@@ -1,0 +1,80 @@
+"""The functions of `overpick.plot`."""
+
+from matplotlib.axes import Axes
+
+from overpick._api.audit import Audit
+from overpick._api.plan import Plan
+from overpick._report.chart_titles import Absent
+from overpick._report.figures import estimate_plots
+from overpick._report.figures.charts import CHARTS, draw_titled
+from overpick._report.plan_text import PlanText
+from overpick._report.sentences import Summary
+from overpick._util.errors import InputError
+
+
+def estimate(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the winner's score beside its corrected estimate and interval."""
+    return _plot("estimate", audit, ax)
+
+
+def gain(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the gain over the baseline beside its corrected estimate and interval."""
+    return _plot("gain", audit, ax)
+
+
+def leaders(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the share of half splits that each leading candidate wins, with contenders marked."""
+    return _plot("leaders", audit, ax)
+
+
+def search(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the apparent and the expected score against the number of candidates tried."""
+    return _plot("search", audit, ax)
+
+
+def levels(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw how many candidates score at each level: their splitting."""
+    return _plot("levels", audit, ax)
+
+
+def disagreement(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw a clustered map of how far the leading candidates' results differ: their similarity."""
+    return _plot("disagreement", audit, ax)
+
+
+def causes(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the luck as it is, and without similarity, splitting or both."""
+    return _plot("causes", audit, ax)
+
+
+def overfitting(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the probability of overfitting against epsilon, beside the classical bounds."""
+    return _plot("overfitting", audit, ax)
+
+
+def plan(result: Audit | Plan, ax: Axes | None = None) -> Axes:
+    """Draw the luck and the cost of a wrong pick against the number of examples."""
+    if not isinstance(result, Plan):
+        return _plot("plan", result, ax)
+    plan_text = PlanText(result)
+    title = plan_text.title(plan_text.scale)
+    return draw_titled(_checked(ax), title, 3.0, lambda ax: estimate_plots.plan(ax, result))
+
+
+def _plot(name: str, audit: Audit, ax: Axes | None) -> Axes:
+    if not isinstance(audit, Audit):
+        kind = type(audit).__name__
+        raise InputError(f"plot.{name} takes an Audit, not a {kind}. Pass overpick.audit(results).")
+    chart, summary = CHARTS[name], Summary(audit)
+    title = chart.title(summary)
+    if isinstance(title, Absent):
+        raise InputError(title.reason)
+    return draw_titled(
+        _checked(ax), title, chart.height(summary), lambda ax: chart.draw(ax, summary)
+    )
+
+
+def _checked(ax: object) -> Axes | None:
+    if ax is None or isinstance(ax, Axes):
+        return ax
+    raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")

@@ -1,0 +1,53 @@
+"""The pick's score on new examples: the estimate and its interval."""
+
+import numpy as np
+
+from overpick._data.influence import InfluenceValues
+from overpick._data.missing import best_case
+from overpick._inference import constants
+from overpick._inference.beta_interval import score_interval
+from overpick._inference.critical_values import CriticalValues
+from overpick._selection.protocol import ScoreEstimate, Selection
+from overpick._selection.state import AuditState
+from overpick._util.arrays import Indices, divide
+
+_ALONE = np.array([0])
+
+
+def corrected_score(search: AuditState, selection: Selection, candidate: int) -> ScoreEstimate:
+    state, (pick,) = selection.evidence(search, [candidate])
+    state.require_complete(pick)
+    luck, z = selection.correction(state, pick)
+    margin, results = state.unseen_event_margin(pick), state.results
+    low, high = score_interval(state.influence, pick, z, _peers(state, pick), margin)
+    own = float(results.oriented_scores[pick])
+    if results.n_gaps[pick]:
+        # The lower end takes the gaps for failures, and the upper for successes.
+        passed = InfluenceValues.of(best_case(results, pick), state.se_inflation)
+        high = score_interval(passed, 0, at_least_as_wide_as_plain(z, state), _ALONE)[1]
+        luck *= _part_in_own_score(state, pick)
+    estimate = min(max(own - luck, low), high, own)
+    score = float(search.results.oriented_scores[candidate])
+    return selection.adjust(search, ScoreEstimate(score, estimate, min(low, own), high))
+
+
+def at_least_as_wide_as_plain(z: CriticalValues, state: AuditState) -> CriticalValues:
+    """Winning with gaps as failures says nothing of the luck with gaps as successes."""
+    return z._replace(z_lower=min(z.z_lower, -state.settings.z_alpha))
+
+
+def _part_in_own_score(state: AuditState, pick: int) -> float:
+    """Some of the luck lay in having few gaps, which the pick's own score does not show."""
+    own = InfluenceValues.of(state.results.take([pick]), state.se_inflation).columns(_ALONE)[:, 0]
+    filled = state.influence.columns(np.array([pick]))[:, 0]
+    return float(np.clip(divide(own @ filled, filled @ filled), 0, 1))
+
+
+def _peers(state: AuditState, pick: int) -> Indices:
+    """The pick, then the candidates that could tie with it and are about as noisy."""
+    if pick != state.leader or state.influence.is_bounded or state.results.n_candidates == 1:
+        return np.array([pick])
+    simulator = state.noise.simulator
+    is_peer = (simulator.least_favourable_means == 0) & (simulator.se < constants.MAX_SE_RATIO)
+    order = np.argsort(-simulator.observed, kind="stable")
+    return np.append(pick, order[is_peer[order]])

@@ -1,0 +1,1 @@
+"""Why the luck is as large as it is, and whether the search paid."""

@@ -1,0 +1,131 @@
+"""Scores with their influence values. Every metric and design ends here, and statistics begin."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from overpick._data.missing import completeness
+from overpick._data.packed import PackedErrors
+from overpick._data.table import Table, chunks, evaluate
+from overpick._util.arrays import Float32Array, Floats, Indices, divide
+
+_CELLS_AT_ONCE = 1 << 23
+
+
+@dataclass(frozen=True, eq=False)
+class InfluenceValues:
+    """Each independent unit's part in each candidate's noise. Higher scores are better.
+
+    A column adds up to 0, and its squares add up to the variance that sampling gives that score.
+    """
+
+    scores: Floats
+    se: Floats  # the standard error of each score
+    run_se: Floats  # the part of it that comes from training runs, which candidates do not share
+    effective_n: Floats  # the number of independent observations behind each score
+    degrees_of_freedom: float  # the number of equal units that would measure `se` as well
+    worst: float
+    best: float
+    # Units x candidates, each column scaled to length 1; or the errors that imply them.
+    standardized: PackedErrors | Float32Array
+
+    @classmethod
+    def of(cls, table: Table, se_inflation: float = 1.0) -> Self:
+        """From a table with at least two units."""
+        design, scores = table.design, table.oriented_scores
+        worst, best = table.scoring.oriented_bounds
+        standardized: PackedErrors | Float32Array
+        if isinstance(table.cells, PackedErrors) and design.is_plain:
+            standardized, informative = table.cells, np.ones(len(scores))
+            se = np.sqrt((scores - worst) * (best - scores) / (design.n_rows - 1))
+        else:
+            standardized = np.empty((design.n_units, len(scores)), np.float32, order="F")
+            se, informative = np.empty((2, len(scores)))
+            for chunk in chunks(table):
+                evaluation = evaluate(table, chunk)
+                units = design.per_unit(table.scoring.sign * evaluation.influence)
+                lengths = np.sqrt(np.einsum("ij,ij->j", units, units))
+                # What is left of a constant column is rounding.
+                se[chunk] = np.where(lengths > 1e-13 * np.abs(scores[chunk]), lengths, 0)
+                standardized[:, chunk] = divide(units, se[chunk])
+                informative[chunk] = evaluation.informative
+        examples = design.effective_examples * completeness(table) * informative
+        design_effect = max(se_inflation**2 / design.dates_per_unit, 1)
+        effective_n = (np.minimum(examples, design.effective_units) / design_effect).clip(1)
+        degrees = design.n_units if design.is_plain else design.degrees_of_freedom
+        run_se = np.zeros(len(se)) if table.run_se is None else table.run_se
+        se = np.hypot(se * se_inflation, run_se)
+        return cls(scores, se, run_se, effective_n, degrees, worst, best, standardized)
+
+    @property
+    def n_units(self) -> int:
+        values = self.standardized
+        return values.n_examples if isinstance(values, PackedErrors) else len(values)
+
+    @property
+    def span(self) -> float:
+        return self.best - self.worst
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(np.isfinite(self.span))
+
+    @cached_property
+    def sampled_part(self) -> Floats:
+        """The correlation of each score's noise with the part that comes from the examples."""
+        return np.sqrt(1 - divide(self.run_se, self.se) ** 2)
+
+    def blocks(self) -> Iterator[Float32Array]:
+        """The standardized values, for one range of units after another."""
+        values = self.standardized
+        words = max(_CELLS_AT_ONCE // len(self.scores) // 64, 8)
+        words = min(words, 64)  # whoever draws a weight per unit needs few units at a time
+        for first in range(0, self.n_units, 64 * words):
+            if not isinstance(values, PackedErrors):
+                yield values[first : first + 64 * words]
+                continue
+            part = values.words[:, first // 64 : first // 64 + words].copy()
+            errors = PackedErrors(part, min(64 * words, self.n_units - first)).unpack()
+            block = (values.counts / self.n_units).astype(np.float32)[:, np.newaxis] - errors
+            block *= divide(1.0, values.centred_lengths).astype(np.float32)[:, np.newaxis]
+            yield block.T
+
+    def columns(self, candidates: Indices) -> Floats:
+        """These candidates' influence values, on the scale of their scores."""
+        values = self.standardized
+        if isinstance(values, PackedErrors):
+            errors = values.take(candidates).unpack().T
+            scaled = divide(errors.mean(axis=0) - errors, values.centred_lengths[candidates])
+        else:
+            scaled = values[:, candidates]
+        return scaled * (self.se * self.sampled_part)[candidates]
+
+    def correlations(self, candidate: int) -> Floats:
+        """How each candidate's noise goes with this one's; 0 where either has none."""
+        values = self.standardized
+        if isinstance(values, PackedErrors):
+            counts, lengths = values.counts, values.centred_lengths
+            shared = (counts + counts[candidate] - values.distances(candidate)) / 2
+            excess = shared - counts * counts[candidate] / self.n_units
+            products = divide(excess, lengths * lengths[candidate])
+        else:
+            products = np.zeros(len(self.scores))
+            for block in self.blocks():  # single precision is good for a block, not for them all
+                products += np.einsum("ij,i->j", block, block[:, candidate])
+        products = products * self.sampled_part * self.sampled_part[candidate]
+        # Copies must come out at exactly 1, which single precision misses.
+        return np.where(products > 1 - 1e-5, 1.0, products)
+
+    def standardized_totals(self, totals: NDArray[np.number], n_train: int) -> Float32Array:
+        """Turn the engine's totals over `n_train` units into draws of variance 1."""
+        values, n = self.standardized, self.n_units
+        per_total = np.sqrt(n * (n - 1) / (n_train * (n - n_train)))
+        if not isinstance(values, PackedErrors):
+            return (totals * np.float32(per_total)).astype(np.float32, copy=False)
+        draws: Float32Array = np.subtract(values.counts * (n_train / n), totals, dtype=np.float32)
+        draws *= divide(per_total, values.centred_lengths).astype(np.float32)
+        return draws

@@ -1,0 +1,1 @@
+"""Metrics, each as a score with its influence values. `registry` lists them all."""

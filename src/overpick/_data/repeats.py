@@ -1,0 +1,97 @@
+"""Several results for one example: their mean, and the noise that training runs add to it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from overpick._data.missing import FULL_ENOUGH, repeats_present
+from overpick._data.table import AnyTable, Table, cells_of, chunks, evaluate, with_cells
+from overpick._util.arrays import Floats, Indices, Mask, codes_of, divide, occurrences, sum_by
+
+_FALSE_ALARMS = 0.01
+
+
+def with_repeats_averaged(table: AnyTable, *, over_gaps: bool) -> AnyTable:
+    """Give each example one row, where the score is a plain mean.
+
+    A missing repeat may hide a failure like any gap, so unless `over_gaps` it keeps the rows.
+    """
+    design = table.design
+    if not (design.averages_repeats and table.scoring.is_mean) or design.has_repeats_over_time:
+        return table
+    counts = repeats_present(table)
+    is_partial = (counts > 0) & (counts < np.bincount(design.example_codes)[:, np.newaxis])
+    if is_partial.any() and not over_gaps:
+        return table
+    means = _example_means(table, counts)
+    return with_cells(table, means, truth=np.zeros(len(means)), design=design.per_example())
+
+
+def with_run_noise(table: AnyTable) -> AnyTable:
+    """Measure how a candidate's runs differ as wholes, in an analysis of variance.
+
+    Repeats that were not declared to be runs count as such only if an F test says that they differ.
+    """
+    design = table.design
+    if design.runs is not None:
+        runs = codes_of(design.runs)
+    elif design.averages_repeats and not design.has_repeats_over_time:
+        runs = occurrences(design.example_codes)
+    else:
+        return table
+    from scipy.special import fdtrc, ndtri, stdtrit
+
+    is_made = sum_by(runs, 1.0 - np.isnan(cells_of(table))) > 0  # runs x candidates
+    is_counted = is_made.copy()
+    if design.runs is None:
+        is_counted[np.bincount(runs) < FULL_ENOUGH * design.n_examples] = False
+    n_runs = is_counted.sum(axis=0)
+    has_spread = n_runs > 1
+    if not (degrees := (n_runs[has_spread] - 1).sum()):
+        return table
+    squares = [_mean_squares(table, runs, is_counted, chunk) for chunk in chunks(table)]
+    between, within = np.concatenate(squares, axis=1)
+    pooled_between, pooled_within = between[has_spread].mean(), within[has_spread].mean()
+    if design.runs is None:
+        with np.errstate(all="ignore"):
+            ratio = pooled_between / pooled_within
+        if not fdtrc(degrees, degrees * max(design.n_units - 1, 1), ratio) < _FALSE_ALARMS:
+            return table
+    elif table.scoring.is_mean and not is_made.all():
+        # A candidate with fewer runs has no gaps for that: the mean of its others stands in.
+        means = _example_means(table, repeats_present(table))[design.example_codes]
+        table = with_cells(table, np.where(is_made[runs], cells_of(table), means))
+    # A few runs can agree by chance, so none is taken to be steadier than the candidates' mean.
+    student = (stdtrit(degrees, 0.975) / ndtri(0.975)) ** 2
+    excess = student * np.maximum(between, pooled_between) - within
+    return replace(table, run_se=np.sqrt(divide(excess.clip(0), n_runs)))
+
+
+def _example_means(table: Table, counts: Floats) -> Floats:
+    totals = sum_by(table.design.example_codes, np.nan_to_num(cells_of(table)))
+    return totals / np.where(counts, counts, np.nan)
+
+
+def _mean_squares(table: Table, runs: Indices, is_counted: Mask, candidates: slice) -> Floats:
+    """The variance of each candidate's run means, and the part that the examples account for."""
+    design, is_counted = table.design, is_counted[:, candidates]
+    examples, n_runs = design.example_codes, is_counted.sum(axis=0)
+    is_present = ~np.isnan(cells_of(table, candidates))
+    shares = design.shares_without(~is_present)
+    influence = np.nan_to_num(evaluate(table, candidates).influence)
+    values = divide(influence, divide(shares, shares.sum(axis=0)))
+    is_present &= is_counted[runs]
+    values, shares = values * is_present, shares * is_present
+
+    # Take off each example's own level. That of r repeats holds 1/r of each one's run effect.
+    repeats = sum_by(examples, is_present.astype(float))[examples]
+    centred = values - divide(sum_by(examples, values)[examples], repeats)
+    restored = centred * divide(repeats * (n_runs - 1), (repeats - 1) * n_runs)
+    values = np.where(repeats > 1, restored, values)
+
+    weights = divide(shares, sum_by(runs, shares)[runs])
+    effects = sum_by(runs, weights * values)
+    residuals: Floats = weights * (values - effects[runs])
+    if design.groups is not None:
+        residuals = sum_by(codes_of(runs * design.n_units + design.unit_codes), residuals)
+    return divide(np.array([(effects**2).sum(axis=0), (residuals**2).sum(axis=0)]), n_runs - 1)

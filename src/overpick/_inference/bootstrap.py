@@ -1,0 +1,80 @@
+"""The Gaussian multiplier bootstrap: draws of the noise in all the scores together."""
+
+from collections.abc import Iterable
+from functools import cache, partial
+
+import numpy as np
+from scipy.special import ndtri
+
+from overpick._data.influence import InfluenceValues
+from overpick._util.arrays import Float32Array, Floats
+from overpick._util.parallel import map_chunks, thread_limit
+from overpick._util.progress import progress
+
+
+def multiplier_bootstrap(
+    influence: InfluenceValues, n_draws: int, rng: "np.random.Generator", threads: int
+) -> Float32Array:
+    """Draws x candidates totals, with a standard normal weight on each unit: variance 1."""
+    n_units, n_candidates = influence.n_units, len(influence.scores)
+    draws = np.zeros((n_draws, n_candidates), np.float32)
+    drawn, antithetic = draws[: (n_draws + 1) // 2], draws[(n_draws + 1) // 2 :]
+    # BLAS would round differently on several threads, so the work is shared out here instead.
+    with thread_limit(1), progress(n_units) as advance:
+        blocks: Iterable[Float32Array] = influence.blocks()
+        if n_units > 4 * n_candidates and n_candidates <= n_draws / 4:
+            blocks = [_correlation_root(blocks)]  # the same law from far fewer random numbers
+        for block in blocks:
+            weights = normals((len(drawn), len(block)), rng)
+            add = partial(_add_product, drawn, weights, block)
+            map_chunks(add, (n_candidates, weights.size // 16 + 1), threads, fewest=512)
+            advance(len(block))
+    np.negative(drawn[: len(antithetic)], out=antithetic)
+    return draws
+
+
+def match_normal_quantiles(
+    draws: Float32Array, leader: int, correlations: Floats, threads: int
+) -> None:
+    """Move the leader's draws to exact normal quantiles, and the others along with them.
+
+    Sampling error then comes only from how candidates differ, so a lone candidate has none.
+    """
+    own, slopes = draws[:, leader], correlations.astype(np.float32)
+    shifts = -own
+    shifts[own.argsort(kind="stable")] += normal_quantiles(len(own))
+
+    def shift(rows: slice) -> None:
+        draws[rows] += shifts[rows, np.newaxis] * slopes
+
+    map_chunks(shift, draws.shape, threads)
+
+
+def normals(shape: tuple[int, ...], rng: "np.random.Generator") -> Float32Array:
+    """Standard normal draws, looked up in a table at a quarter of the generator's cost."""
+    return _normal_table().take(rng.integers(1 << 16, size=shape, dtype=np.uint16))
+
+
+@cache
+def normal_quantiles(count: int) -> Floats:
+    quantiles: Floats = ndtri((np.arange(count) + 0.5) / count)
+    return quantiles
+
+
+@cache
+def _normal_table() -> Float32Array:
+    return normal_quantiles(1 << 16).astype(np.float32)
+
+
+def _add_product(
+    draws: Float32Array, weights: Float32Array, block: Float32Array, columns: slice
+) -> None:
+    draws[:, columns] += weights @ block[:, columns]
+
+
+def _correlation_root(blocks: Iterable[Float32Array]) -> Float32Array:
+    variances, axes = np.linalg.eigh(sum((block.T @ block).astype(float) for block in blocks))
+    # The symmetric root is the one root that does not depend on the signs of the axes.
+    variances = np.where(variances > 1e-6 * variances.max(), variances, 0)  # the rest is rounding
+    root: Float32Array = ((axes * np.sqrt(variances)) @ axes.T).astype(np.float32)
+    return root

@@ -1,0 +1,121 @@
+"""`audit_study`: what the best trial of an Optuna study will really score."""
+
+from collections.abc import Iterator
+
+from optuna.study import Study
+from optuna.trial import FrozenTrial, TrialState
+
+from overpick._api.audit import SETTINGS, Audit, audit_selection
+from overpick._data.access import with_notes
+from overpick._inference.settings import Settings
+from overpick._integrations.optuna.history import History, constraints_of
+from overpick._integrations.optuna.leak_checks import find_leak, require_same_direction
+from overpick._integrations.optuna.storage import stored_attrs
+from overpick._selection.adaptive import UncorrectedSearch
+from overpick._selection.fixed import FixedCandidates
+from overpick._selection.holdout.selection import Holdout
+from overpick._selection.protocol import Selection
+from overpick._util.docstrings import docstring_parts
+from overpick._util.errors import InputError
+from overpick._util.seeds import Rng
+
+
+@docstring_parts(settings=SETTINGS)
+def audit_study(
+    study: Study,
+    *,
+    winner: str | int | FrozenTrial | None = None,
+    baseline: str | int | FrozenTrial | None = None,
+    confidence_level: float = 0.95,
+    n_splits: int | None = None,
+    rng: Rng = None,
+    n_jobs: int | None = None,
+) -> Audit:
+    """Say what the best trial will score on new examples, from the results that `record` kept.
+
+    If examples were sealed, the estimate and interval rest on them, and hold whatever the sampler
+    and pruner did. Audit once, at the end: to search on, or to change the pick, because of what an
+    audit said lets the sealed examples into the search. Trials are named "trial 0", "trial 1", ...
+
+    Parameters
+    ----------
+    study
+        A study whose objective called `record`. Trials that violate a constraint are left out.
+    winner
+        The trial to audit, or its name or number. By default `study.best_trial`, or with several
+        objectives the best on the first.
+    baseline
+        The trial to measure the gain from, or its name or number. It need not be feasible.
+    {settings}
+
+    Returns
+    -------
+    Audit
+        Its `results` hold the examples that the search saw.
+
+    Examples
+    --------
+    >>> import numpy as np, optuna
+    >>> from overpick.optuna import record
+    >>> coin_flips = np.random.default_rng(0).random((10, 400)) < 0.5
+    >>> study = optuna.create_study(direction="maximize")
+    >>> study.optimize(lambda trial: record(trial, coin_flips[trial.number]), 10)
+    >>> found = audit_study(study, rng=0)
+    >>> found.winner == f"trial {study.best_trial.number}", found.fresh_examples
+    (True, 100)
+    """
+    if not isinstance(study, Study):
+        raise InputError(f"study must be an Optuna study, not {study!r}.")
+    trials = study.get_trials(deepcopy=False)
+    history = History.of(study, trials)
+    if history is None or not history.has_completed:
+        raise InputError(
+            "The study has no completed trial with results. End the objective with "
+            "`return overpick.optuna.record(trial, outcomes)`."
+        )
+    require_same_direction(history)
+    leak = find_leak(history, trials)
+    is_sealed = bool(history.spec.sealed.any()) and leak is None
+    pick = history.name_of(_best(study, history) if winner is None else winner, "winner")
+    base = None if baseline is None else history.name_of(baseline, "baseline")
+    kept = history.feasible(also=[pick, base])
+    results = kept.results(~history.spec.sealed if is_sealed else slice(None))
+    selection: Selection = FixedCandidates() if leak is None else UncorrectedSearch(leak)
+    if is_sealed:
+        selection = Holdout.of(kept.results(history.spec.sealed), results)
+    feasible = history.feasible(also=[pick]).names
+    return audit_selection(
+        with_notes(results, *_notes(study, len(history.trials) - len(feasible), is_sealed)),
+        selection,
+        Settings.checked(results.n_candidates, confidence_level, n_splits, rng, n_jobs),
+        pick,
+        base,
+        baseline_competes=base in feasible,
+    )
+
+
+def _best(study: Study, history: History) -> FrozenTrial:
+    if not history.feasible().has_completed:
+        raise InputError(
+            "Every completed trial with results violates a constraint. Run more trials, or name "
+            "the one to audit as winner."
+        )
+    if len(study.directions) == 1:
+        return study.best_trial
+    sign = 1 if history.spec.settings["maximize"] else -1
+    return max(study.best_trials, key=lambda trial: sign * trial.values[0])
+
+
+def _notes(study: Study, n_infeasible: int, is_sealed: bool) -> Iterator[str]:
+    completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+    if n_silent := sum(not stored_attrs(trial) for trial in completed):
+        yield (
+            f"{n_silent:,} completed trial{'s' * (n_silent > 1)} recorded nothing; the audit "
+            "assumes that no score of these examples came from there."
+        )
+    if n_infeasible:
+        yield f"Left out {n_infeasible:,} infeasible trial{'s' * (n_infeasible > 1)}."
+    if is_sealed and len(study.directions) > 1:
+        yield "The audit assumes that the other objectives are no scores of the sealed examples."
+    if is_sealed and any(map(constraints_of, completed)):
+        yield "The audit assumes that the constraints are no scores of the sealed examples."

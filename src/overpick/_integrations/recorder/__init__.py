@@ -1,0 +1,1 @@
+"""Recording per-example results while a search runs, and sealing some of its examples."""

@@ -1,0 +1,1 @@
+"""Output that knows no kind of result: JSON, data frames, notebook cells, terminals and files."""

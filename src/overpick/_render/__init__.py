@@ -1,1 +1,0 @@
-"""Rendering: text, JSON, Markdown, plots and HTML. Computes nothing."""

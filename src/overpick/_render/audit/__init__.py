@@ -1,1 +1,0 @@
-"""An audit and a plan in words: for the terminal, a pull request and a page."""

@@ -1,0 +1,1 @@
+"""Findings as sentences, pages and charts. It words what was found, and decides nothing."""

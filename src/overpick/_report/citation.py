@@ -1,0 +1,39 @@
+"""An audit as a sentence for a paper's methods section."""
+
+from importlib.metadata import version
+
+from overpick._data.results import examples_of
+from overpick._output.terminal import called
+from overpick._report.sentences import Summary
+
+
+def methods_sentence(summary: Summary) -> str:
+    audit, scale = summary.audit, summary.scale
+    metric, (low, high) = audit.results.scoring.reported_title, map(scale.score, audit.interval)
+    caveat = ", if no candidate was built from these results" if audit.at_most else ""
+    return (
+        f"{_choice(summary)} ({metric} {scale.score(audit.score)}); {_method(summary)}, "
+        f"we estimate its {metric} on new examples to be {summary.expected.removeprefix('about ')} "
+        f"({summary.level} confidence interval {low} to {high}{caveat})."
+    )
+
+
+def _choice(summary: Summary) -> str:
+    audit, results = summary.audit, summary.audit.results
+    if results.n_candidates == 1:
+        return f"We evaluated {called(audit.winner)} alone on {examples_of(results)}"
+    among = "as the best of" if audit.winner_is_best else "from"
+    return (
+        f"We selected {called(audit.winner)} {among} {results.n_candidates:,} candidates "
+        f"evaluated on the same {examples_of(results)}"
+    )
+
+
+def _method(summary: Summary) -> str:
+    audit, tool = summary.audit, f"overpick {version('overpick')}"
+    if audit.fresh_examples:
+        return f"from {audit.fresh_examples:,} examples that the search never saw ({tool})"
+    if audit.results.n_candidates == 1:
+        return f"with {tool}"
+    resamples = f"{audit.n_splits:,} resamples of the {summary.units}"
+    return f"correcting for this selection with {tool} ({resamples})"

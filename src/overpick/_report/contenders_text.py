@@ -1,0 +1,89 @@
+"""Which candidate to keep, in sentences and as the rows of a table."""
+
+from dataclasses import dataclass
+
+from overpick._audit.findings import Findings
+from overpick._output.terminal import called
+from overpick._report.number_format import Scale, share
+
+
+@dataclass(frozen=True)
+class Leader:
+    """One row of the table of leading candidates."""
+
+    index: int
+    name: str
+    score: str
+    win_share: str
+    disagreements: str
+    is_contender: bool
+    is_winner: bool
+    gaps: str  # empty if it has none
+
+
+@dataclass(frozen=True)
+class ContendersText:
+    audit: Findings
+    scale: Scale
+
+    @property
+    def contenders(self) -> str | None:
+        audit, names = self.audit, self.audit.contenders
+        if audit.results.n_candidates == 1:
+            return None
+        scope = " of those with enough results" if audit.set_aside else ""
+        if audit.fresh_examples or audit.at_most:
+            scope += ", going by the search's examples"
+        if len(names) > 1:
+            finding = f"{len(names):,} candidates could be the best{scope}"
+        else:
+            finding = f"{called(names[0], 'Candidate')} {self.stands_out}{scope}"
+        return f"{finding}; {self.keeping}." if self.keeping else f"{finding}."
+
+    @property
+    def stands_out(self) -> str:
+        return "is clearly the best" if self.audit.has_clear_best else "looks the best"
+
+    @property
+    def keeping(self) -> str | None:
+        audit, name = self.audit, called(self.audit.winner)
+        if audit.contenders == (audit.winner,):
+            return None
+        if audit.max_cost == 0:
+            return "these examples cannot tell them apart"
+        cost = self.scale.difference(audit.max_cost)
+        aside = "" if audit.winner in audit.contenders else ", which is ruled out,"
+        return f"keeping {name}{aside} costs at most {cost}"
+
+    @property
+    def cheapest(self) -> str | None:
+        name = self.audit.cheapest
+        return None if name is None else f"The cheapest that could be the best is {called(name)}."
+
+    def leaders(self, most: int) -> list[Leader]:
+        """The best candidates, and the pick wherever it stands."""
+        audit, contenders = self.audit, set(self.audit.contenders)
+        indices = [int(index) for index in audit.ranking[:most]]
+        if audit.winner_index not in indices:
+            indices[-1] = audit.winner_index
+        names, scores, set_aside = audit.results.names, audit.results.scores, set(audit.set_aside)
+        return [
+            Leader(
+                index,
+                names[index],
+                self.scale.score(scores[index]),
+                share(audit.win_shares[index]),
+                "-" if index == audit.winner_index else f"{audit.disagreements[index]:,}",
+                names[index] in contenders,
+                index == audit.winner_index,
+                f"lacks {audit.n_gaps[index]:,}" if audit.n_gaps[index] else "",
+            )
+            for index in indices
+            if names[index] not in set_aside
+        ]
+
+    def short_list(self, fewest: int = 3, most: int = 8) -> tuple[list[Leader], int]:
+        """A few leaders, and the number of contenders that are not among them."""
+        n_contenders = len(self.audit.contenders)
+        leaders = self.leaders(min(max(n_contenders, fewest), most))
+        return leaders, n_contenders - sum(one.is_contender for one in leaders)

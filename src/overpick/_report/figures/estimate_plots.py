@@ -1,0 +1,107 @@
+"""Charts of an audit's answers: the estimate, the gain, the leaders, the search and the plan."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
+
+from overpick._audit.planning import PlanFigures
+from overpick._output.terminal import called
+from overpick._report.figures import parts
+from overpick._report.figures.parts import MUTED, PALE
+from overpick._report.figures.style import BLUE, GREEN, GREY, SKY, VERMILION, log_scale
+from overpick._report.plan_text import PlanText
+from overpick._report.sentences import Summary
+
+N_LEADERS = 8
+_TRACK, _LUCK = "#EEF0F2", "#F4CFB3"
+
+
+def estimate(ax: Axes, summary: Summary) -> None:
+    audit, scale = summary.audit, summary.scale
+    where = "Fresh examples" if audit.fresh_examples else "Expected on new examples"
+    expected = summary.expected.removeprefix("about ")
+    parts.rows(ax, [("Seen", scale.score(audit.score)), (where, expected)], strong=1)
+    _seen_and_expected(ax, audit.score, audit.estimate, audit.interval, scale.span(audit.interval))
+    if audit.luck > 0 and not scale.rounds_to_zero(audit.luck):
+        ax.text((audit.score + audit.estimate) / 2, 0.36, "luck", ha="center", color=VERMILION)
+    parts.score_axis(ax, "x", summary)
+
+
+def gain(ax: Axes, summary: Summary) -> None:
+    found, scale = summary.audit.gain, summary.scale
+    assert found is not None
+    seen, expected = (scale.difference(value, "+") for value in (found.observed, found.estimate))
+    parts.rows(ax, [("Gain seen", seen), ("Gain expected", expected)], strong=1)
+    for row in (0, 1):
+        ax.plot([0, 0], [row - 0.17, row + 0.17], color=MUTED, linewidth=1.2, zorder=4)
+    ax.text(0, 0.36, "no gain", ha="center", color=MUTED)
+    _seen_and_expected(
+        ax, found.observed, found.estimate, found.interval, scale.span(found.interval, "+")
+    )
+    parts.difference_axis(ax, "x", f"Gain over {parts.label(called(found.baseline), 32)}", scale)
+
+
+def _seen_and_expected(
+    ax: Axes, seen: float, expected: float, interval: tuple[float, float], span: str
+) -> None:
+    for row in (0, 1):
+        ax.axhline(row, color=_TRACK, linewidth=2, zorder=0)
+    ax.plot([expected, seen], [0, 0], color=_LUCK, lw=7, solid_capstyle="butt", gid="luck")
+    ax.plot(interval, [1, 1], color=SKY, linewidth=7, solid_capstyle="butt", gid="interval")
+    ax.plot(seen, 0, "o", color=VERMILION, markersize=10, zorder=5, gid="seen")
+    ax.plot(expected, 1, "o", color=BLUE, markersize=10, zorder=5, gid="expected")
+    ax.text(sum(interval) / 2, 1.42, span, ha="center", color=BLUE)
+    ax.set_ylim(1.62, -0.62)
+    ax.margins(x=0.1)
+
+
+def leaders(ax: Axes, summary: Summary) -> None:
+    found = summary.choice.leaders(N_LEADERS)
+    labels = [(parts.label(one.name, 44), one.score) for one in found]
+    parts.rows(ax, labels, strong=[one.is_winner for one in found].index(True))
+    shares = summary.audit.win_shares[[one.index for one in found]]
+    colours = [BLUE if one.is_contender else PALE for one in found]
+    ax.barh(np.arange(len(found)) - 0.02, shares, 0.3, color=colours)
+    reach = max(shares.max(), 0.01) * 1.28
+    for row, (one, length) in enumerate(zip(found, shares, strict=True)):
+        note = one.win_share if one.is_contender else f"{one.win_share}, ruled out"
+        ax.text(length + reach / 80, row, note, va="center", color=MUTED, size=8)
+    ax.text(reach, -0.75, "score", ha="right", color=MUTED, size=8)
+    ax.set(xlim=(0, reach), ylim=(len(found) - 0.55, -1.05))
+    parts.number_axis(ax, "x", "Share of splits won", "%")
+    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(reach, 1)])
+
+
+def search(ax: Axes, summary: Summary) -> None:
+    curve = summary.audit.curve
+    counts = curve.n_candidates
+    ax.plot(counts, curve.apparent, ".--", color=VERMILION, label="Best score seen")
+    ax.plot(counts, curve.expected, ".-", color=BLUE, label="Expected on new examples")
+    ax.fill_between(counts, curve.apparent, curve.expected, color=VERMILION, alpha=0.1, lw=0)
+    _count_axis(ax, "Candidates tried, in the table's order", counts[0], counts[-1])
+    parts.score_axis(ax, "y", summary)
+    parts.legend_above(ax)
+
+
+def plan(ax: Axes, found: PlanFigures) -> None:
+    ax.plot(found.sizes, found.luck_at_sizes, color=VERMILION, label="Luck")
+    ax.plot(found.sizes, found.cost_at_sizes, "--", color=GREEN, label="Cost of a wrong pick")
+    ax.axvline(found.n_examples, color=GREY, linestyle=":", linewidth=1.2, label="Now")
+    ax.plot(found.n_examples, found.luck, "o", color=VERMILION, clip_on=False)
+    ax.plot(found.n_examples, found.cost, "o", color=GREEN, clip_on=False)
+    _count_axis(ax, "Examples", found.sizes[0], found.sizes[-1])
+    ax.set_xticks(found.n_examples * np.array([1, 4, 16]))
+    ax.set_ylim(0, max(found.luck_at_sizes.max(), found.cost_at_sizes.max()) * 1.06 or 1e-3)
+    parts.difference_axis(ax, "y", "On average", PlanText(found).scale)
+    parts.legend_above(ax, 3)
+
+
+def _count_axis(ax: Axes, title: str, least: int, most: int) -> None:
+    log_scale(ax, "x")
+    ax.minorticks_off()
+    if most <= 5 * least:
+        ax.set_xticks(np.unique(np.geomspace(least, most, 5).round()))
+    elif most <= 500 * least:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.xaxis.set_major_formatter(lambda value, _: f"{value:,.0f}")
+    ax.set(xlabel=title, xlim=(least / 1.08, most * 1.08))

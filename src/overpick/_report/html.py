@@ -1,0 +1,56 @@
+"""An audit as one page that works offline and without scripts."""
+
+import os
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from overpick._audit.findings import Findings
+from overpick._output.files import replacing
+from overpick._output.templating import render
+from overpick._report.chart_titles import Absent
+from overpick._report.citation import methods_sentence
+from overpick._report.figures.charts import CHARTS, svg_of
+from overpick._report.plan_text import PlanText
+from overpick._report.sentences import Summary
+
+
+class Drawn(NamedTuple):
+    title: str
+    svg: Markup
+
+
+def report_page(
+    audit: Findings,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    introduction: str | None = None,
+    check: str | None = None,
+) -> str:
+    """Return the page, having written it to `path` if one is given.
+
+    `introduction` says where the results came from, and `check` how the forecast turned out.
+    """
+    summary = Summary(audit)
+    page = render(
+        __package__,
+        "report.html",
+        audit=audit,
+        summary=summary,
+        plan_text=PlanText(audit.plan),
+        methods=methods_sentence(summary),
+        charts={name: _drawn(name, summary) for name in CHARTS},
+        introduction=introduction,
+        check=check,
+    )
+    if path is not None:
+        with replacing(path) as stream:
+            stream.write(page.encode())
+    return page
+
+
+def _drawn(name: str, summary: Summary) -> Drawn | Absent:
+    title = CHARTS[name].title(summary)
+    if isinstance(title, Absent):
+        return title
+    return Drawn(title, Markup(svg_of(name, summary, title)))

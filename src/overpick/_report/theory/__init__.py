@@ -1,0 +1,1 @@
+"""The theory's results as terminal text."""

@@ -1,1 +1,0 @@
-"""The validated table of results, and what every layer above it shares."""

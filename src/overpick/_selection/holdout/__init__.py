@@ -1,0 +1,1 @@
+"""The pick is judged on examples that the search never saw."""

@@ -1,0 +1,63 @@
+"""What an audit needs to know about how its pick was made."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from overpick._inference.critical_values import CriticalValues
+from overpick._selection.state import AuditState
+from overpick._util.diagnostic import Diagnostic
+
+
+class Correction(NamedTuple):
+    """What the selection did to a score, or to a gain."""
+
+    luck: float  # the noise to expect in it, on the scale of the scores
+    z: CriticalValues
+
+
+@dataclass(frozen=True)
+class ScoreEstimate:
+    """A candidate's score here and on new examples, oriented so that higher is better."""
+
+    score: float
+    estimate: float
+    low: float
+    high: float
+    refit_gain: float = 0.0
+
+
+class Selection(Protocol):
+    """A way of picking. Only `correction` has no default."""
+
+    def correction(self, state: AuditState, pick: int, baseline: int | None = None) -> Correction:
+        """The luck and the critical values of the pick's score, or of its gain over `baseline`."""
+
+    def evidence(self, state: AuditState, candidates: list[int]) -> tuple[AuditState, list[int]]:
+        """The table on which these candidates of the search are judged, and their places in it."""
+        return state, candidates
+
+    def adjust(self, state: AuditState, found: ScoreEstimate) -> ScoreEstimate:
+        """Allow for what happens to the pick after it is chosen."""
+        return found
+
+    def diagnose(self, state: AuditState) -> Iterable[Diagnostic]:
+        """What is wrong with the assumptions of this kind of selection."""
+        return ()
+
+    @property
+    def n_fresh(self) -> int | None:
+        """The number of held-out examples, if the pick is judged on those."""
+        return None
+
+    @property
+    def is_optimistic(self) -> bool:
+        """Whether luck may be left that no correction can see, so that no check should pass."""
+        return False
+
+    @property
+    def assumption(self) -> str:
+        return (
+            "This assumes that no candidate was built by looking at these examples' results, "
+            "and that every candidate tried is in the table."
+        )

@@ -1,0 +1,1 @@
+"""What any program needs: errors, checks, arrays, seeds, threads and text."""

@@ -1,0 +1,50 @@
+"""Array types, and operations on rows that share a label."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Float32Array = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def divide(numerator: Floats | float, denominator: Floats | float) -> Floats:
+    """The quotient, or 0 where the denominator is 0."""
+    quotient: Floats = numerator / np.where(denominator == 0, np.inf, denominator)
+    return quotient
+
+
+def codes_of(column: NDArray[Any]) -> Indices:
+    """Number the distinct values in order of first appearance."""
+    comparable = column.astype(str) if column.dtype.kind == "O" else column
+    _, first, inverse = np.unique(comparable, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[inverse]
+
+
+def first_rows(codes: Indices) -> Indices:
+    """The first row that has each code."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def occurrences(codes: Indices) -> Indices:
+    """How many earlier rows have each row's code."""
+    order = codes.argsort(kind="stable")
+    counts = np.empty_like(codes)
+    counts[order] = np.arange(len(codes)) - codes[order].searchsorted(codes[order])
+    return counts
+
+
+def midranks(values: NDArray[Any]) -> Floats:
+    """How many values lie below each one, with its equals and itself counting half."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - counts / 2)[level]
+    return ranks
+
+
+def sum_by(codes: Indices, rows: Floats) -> Floats:
+    """Add up the rows that share a code; codes run from 0 without holes."""
+    order = codes.argsort(kind="stable")
+    return np.add.reduceat(rows[order], first_rows(codes[order]), axis=0)
