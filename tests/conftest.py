@@ -1,3 +1,4 @@
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +26,16 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real data and reference values beside the checkout."""
+    """The folder of other people's logs and tables beside the checkout."""
     if not SHARED.is_dir():
         pytest.skip("../shared is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Exact values of the theory, which were computed by programs that share no code with it."""
+    return json.loads((Path(__file__).parent / "reference" / "exact.json").read_text())
 
 
 @dataclass

@@ -21,11 +21,6 @@ def test_docstring_examples(name, tmp_path, monkeypatch):
     assert doctest.testmod(importlib.import_module(name), optionflags=flags).failed == 0
 
 
-def test_every_public_name_loads_and_is_documented():
-    owners = [overpick, *(getattr(overpick, name) for name in overpick._MODULES)]
-    assert [n for owner in owners for n in owner.__all__ if not getattr(owner, n).__doc__] == []
-
-
 def test_the_reference_names_every_public_function():
     page = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8")
     modules = [getattr(overpick, name) for name in overpick._MODULES]

@@ -1,1 +1,1 @@
-"""Error rates on known truth. Run `make validate`; docs/method.md holds the tables."""
+"""Error rates on known truth. `make validate` measures them, and writes the manual's tables."""

@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 from arch.bootstrap import MCS
 
-from benchmarks.harness import report
 from overpick import Results, audit, plan
-from validation.coverage import REPEATS, repeated
-from validation.populations import probit, real, sample, synthetic
+from validation.harness import REPEATS, publish, repeated
+from validation.populations.bundled import classifiers
+from validation.populations.held_out import synthetic
+from validation.populations.sampling import probit, sample
 
 
 def populations():
@@ -17,7 +18,7 @@ def populations():
     own["checkpoints"] = synthetic()["checkpoints"][:, ::2]
     own["near ties"] = probit(0.8 + 0.002 * rng.normal(size=30), 0.5, rng)
     own["wide spread"] = probit(0.7 + 0.04 * rng.normal(size=40), 0.6, rng)
-    return own | real()
+    return own | {name: table[:, :40] for name, table in classifiers().items()}
 
 
 def contenders_trial(population, truth, size, rng):
@@ -56,7 +57,7 @@ def test_contenders():
         "arch",
     ]
     rows = ([name, *(f"{value:.1f}" for value in row)] for name, row in figures.items())
-    report(f"Contenders ({REPEATS:,} repeats; sizes at 300 examples)", header, rows)
+    publish("contenders", header, rows)
     table = np.array(list(figures.values()))
     assert table[:, :2].min() >= 95
     assert table[:, 2:4].min() >= 93
@@ -85,7 +86,7 @@ def test_plan_forecasts_the_luck():
     rows = [[name, *(f"{value:.2f}" for value in row)] for name, row in figures.items()]
     rows.append(["mean", *(f"{column.mean():.2f}" for column in (luck, forecast, error))])
     header = ["population", "luck", "mean forecast", "mean error of one forecast"]
-    report("The luck at 1,200 examples, from a pilot of 300, in points", header, rows)
+    publish("planning", header, rows)
     # One pilot cannot tell a hidden leader from a level field, so its own error is only shown.
     assert abs(forecast.mean() - luck.mean()) <= 0.25 * luck.mean()
     assert (forecast >= 0.75 * luck).all()

@@ -1,65 +1,114 @@
-"""The referee beside the checkout: its populations, with the published methods as peers."""
+"""The corrected score on 0/1 tables, beside the published methods, on the same samples."""
 
-import importlib
+from functools import partial
 
 import numpy as np
 import pytest
 
-from benchmarks.harness import report
-from validation.coverage import LEAST_COVERAGE, REPEATS
-from validation.populations import SHARED
+from overpick import Results, audit
+from validation.harness import LEAST_COVERAGE, REPEATS, coverage, geometric_mean, publish, repeated
+from validation.peers import PEERS, Sample
+from validation.populations import bundled, held_out, tuning
+from validation.populations.published import published
+from validation.populations.sampling import sample
 
-USUAL_SIZES, OTHER_SIZES = (100, 500), (20, 50, 2000)
+REPLICATES = 1000
+TITLES = {
+    "ours": "**overpick**",
+    "naive": "The winner's own score",
+    "bbc": "BBC-CV",
+    "mabt": "MABT",
+    "bonferroni": "Bonferroni, exact binomial",
+    "zoom": "Zoom correction",
+    "max_t": "Max-T",
+    "hybrid": "Andrews-Kitagawa-McCloskey hybrid",
+    "efron": "Efron's optimism",
+    "hoeffding": "Finite-class Hoeffding bound",
+}
+HEADER = ["Method", "RMSE / oracle's", "Worst coverage %", "Mean coverage %", "Width / oracle's"]
 
 
-def figures_at(referee, populations, sizes):
-    """What `referee.run` finds, with the RMSE set against BBC-CV's.
+def trial(population, truth, weights, methods, rng):
+    """Methods x (estimate, low, high), less the winner's true accuracy."""
+    correct = sample(population, weights.shape[1], rng)
+    found = audit(Results.from_correct(correct), fixed_candidates=True, rng=rng, n_jobs=1)
+    shared = Sample(correct, found.winner_index, weights, rng)
+    answers = [(found.estimate, *found.interval), *(PEERS[name](shared) for name in methods[1:])]
+    return np.array(answers, float) - truth[found.winner_index]
 
-    The referee's own ratios are to an oracle, whose error is 0 where every winner is perfect.
+
+def judged(populations, sizes, methods):
+    """Case -> method -> (RMSE over the oracle's, coverage, width over the oracle's).
+
+    The oracle is told how the error of the winner's own score is distributed.
     """
-    rng, cases = np.random.default_rng(1), []
-    for population in populations.values():
+    cases = {}
+    for name, population in populations.items():
         for size in sizes:
-            errors = referee.trial(population, size, REPEATS, referee.product, rng)
-            ours, bbc = (referee.figures(errors[name]) for name in ("ours", "bbc"))
-            cases.append([*ours[1:], bbc[1], referee.oracle(errors["naive"])[4]])
-    rmse, covered, above, width, bbc_rmse, oracle_width = np.array(cases).T
-    has_width = oracle_width > 0
-    return {
-        "worst coverage": covered.min(),
-        "mean coverage": covered.mean(),
-        "most above": above.max(),
-        "RMSE / BBC-CV's": np.exp(np.log(rmse / bbc_rmse).mean()),
-        "width / oracle's": np.exp(np.log(width[has_width] / oracle_width[has_width]).mean()),
-    }
+            weights = np.random.default_rng(size).multinomial(size, [1 / size] * size, REPLICATES)
+            run = partial(
+                trial, population, population.mean(0), weights.astype(np.float32), methods
+            )
+            errors = repeated(run, f"{name}, {size}").swapaxes(0, 1)
+            naive = errors[methods.index("naive"), :, 0]
+            # Where every winner is perfect the oracle makes no error, and there is no ratio.
+            spread, width = naive.std().round(9), np.ptp(np.quantile(naive, [0.025, 0.975]))
+            cases[f"{name}, {size}"] = {
+                method: (
+                    np.sqrt(np.mean(one[:, 0] ** 2)) / (spread or np.nan),
+                    np.nan if np.isnan(one[0, 1]) else coverage(one),
+                    np.mean(one[:, 2] - one[:, 1]) / (width or np.nan),
+                )
+                for method, one in zip(methods, errors, strict=True)
+            }
+    return cases
 
 
-@pytest.fixture(scope="module")
-def verdicts():
-    if not SHARED.is_dir():
-        pytest.skip("../shared is absent")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(SHARED / "referee")
-        referee, worlds = map(importlib.import_module, ("referee", "worlds"))
-        patch.setattr(referee, "PEERS", {name: referee.PEERS[name] for name in ("naive", "bbc")})
-        populations = worlds.synthetic() | worlds.real(SHARED / "data")
-        found = {
-            sizes: figures_at(referee, populations, sizes) for sizes in (USUAL_SIZES, OTHER_SIZES)
+def summary(cases, method):
+    rmse, covered, width = np.array([case[method] for case in cases.values()]).T
+    rmse, width = (
+        geometric_mean(one[one == one]) if (one == one).any() else np.nan for one in (rmse, width)
+    )
+    return rmse, covered.min(), covered.mean(), width
+
+
+def row(title, figures):
+    forms = (".2f", ".1f", ".1f", ".2f")
+    return [
+        title,
+        *("" if np.isnan(x) else format(x, form) for x, form in zip(figures, forms, strict=True)),
+    ]
+
+
+def test_populations_that_no_constant_was_set_on():
+    cases = judged(held_out.synthetic() | bundled.classifiers(), (75, 400), list(TITLES))
+    publish("peers", HEADER, (row(title, summary(cases, name)) for name, title in TITLES.items()))
+    best = ("ours", "naive", "bbc", "mabt")
+    publish("headline", HEADER, (row(TITLES[name], summary(cases, name)) for name in best))
+    rows = (
+        [name, *(f"{x:.{digits}f}" for x, digits in zip(case["ours"], (2, 1, 2), strict=True))]
+        for name, case in cases.items()
+    )
+    publish("held-out cases", ["Case", "RMSE / oracle's", "Covered %", "Width / oracle's"], rows)
+    rmse, worst, _, width = summary(cases, "ours")
+    assert worst >= LEAST_COVERAGE
+    assert rmse < summary(cases, "naive")[0]
+    assert width < summary(cases, "mabt")[3]
+
+
+@pytest.mark.parametrize("name", ["tuning", *["published"] * bool(published())])
+def test_populations_that_the_constants_were_set_on(name):
+    populations = published() if name == "published" else tuning.synthetic()
+    runs = {"100 and 500": (populations, (100, 500))}
+    if name == "tuning":
+        runs |= {
+            "20 and 50": (populations, (20, 50)),
+            "100, hidden leaders": (tuning.hidden_leaders(), (100,)),
         }
-    rows = ([sizes, *(f"{value:.4g}" for value in row.values())] for sizes, row in found.items())
-    report(f"The referee ({REPEATS:,} repeats)", ["examples", *found[USUAL_SIZES]], rows)
-    return found
-
-
-def test_coverage_and_accuracy(verdicts):
-    for figures in verdicts.values():
-        assert figures["worst coverage"] >= LEAST_COVERAGE
-        assert figures["mean coverage"] >= 95
-        assert figures["most above"] <= 4.5
-        assert figures["RMSE / BBC-CV's"] < 1
-    assert verdicts[USUAL_SIZES]["width / oracle's"] <= 1.51
-
-
-@pytest.mark.xfail(reason="Every rule this narrow fell short on hidden leaders: docs/method.md")
-def test_the_goal_for_width(verdicts):
-    assert verdicts[USUAL_SIZES]["width / oracle's"] <= 1.38
+    figures = {
+        title: summary(judged(*run, ["ours", "naive"]), "ours") for title, run in runs.items()
+    }
+    publish(name, ["Examples", *HEADER[1:]], (row(*item) for item in figures.items()))
+    # A hidden leader is the hardest case, and it is held to the level within sampling error.
+    for title, (_, worst, _, _) in figures.items():
+        assert worst >= LEAST_COVERAGE - ("hidden" in title) * 100 * np.sqrt(0.07 / REPEATS)

@@ -27,10 +27,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from benchmarks.harness import report
 from overpick import audit
 from overpick.optuna import audit_study, record, stop_when_flat
 from overpick.sklearn import audit_search
+from validation.harness import publish
 
 N_SEARCHES = 200
 N_NESTED = 50  # nested cross-validation costs five searches more, so it runs on the first few
@@ -214,7 +214,7 @@ def test_searches_against_the_refitted_winner():
 
     header = ["Search", "RMSE: best score", "Audit", "Nested", "z", "Covered", "Above", "Below"]
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        report("Searches", [*header, "Width"], rows())
+        publish("searches", [*header, "Width"], rows())
     assert failures == []
 
 
@@ -251,7 +251,7 @@ def test_the_refit_gives_no_luck_back():
 
     header = ["Learner", "Metric", "Bias: best score", "Audit", "Of which refit_gain"]
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        report("Coin-flip labels", header, rows())
+        publish("coin flips", header, rows())
     assert max(ratios) < 1 / 4
 
 
@@ -301,7 +301,7 @@ def test_back_tests_against_the_refitted_winner():
 
     header = ["Back-test", "Bias: best score", "Audit", "Covered", "Above", "Below", "Width"]
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        report("Back-tests of 600 periods", header, rows())
+        publish("back-tests", header, rows())
     assert min(coverages) >= LEAST_COVERAGE
 
 
@@ -393,5 +393,5 @@ def test_studies_against_the_best_trial():
             yield name, *biases, *shares, f"{np.median(high - low):.3f}"
 
     header = ["Study", "Bias: best value", "Audit", "Covered", "Covered without the seal", "Width"]
-    report("Studies of ten parameters", header, rows())
+    publish("studies", header, rows())
     assert min(coverages) >= LEAST_COVERAGE

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from overpick import InputError, Results, audit
 
@@ -56,3 +58,12 @@ def test_fresh_examples_judge_the_challenger():
     found = audit(of(main=0.9, pr=0.85), baseline="main", fresh=fresh, rng=0)
     assert found.gain.observed == pytest.approx(fresh.scores[0] - fresh.scores[1])
     assert not found.clears_score(0.8)
+
+
+@given(st.integers(0, 10_000), st.integers(2, 8), st.booleans())
+def test_the_gain_and_the_contenders_agree(seed, n_candidates, is_real):
+    rng = np.random.default_rng(seed)
+    scores = rng.random((40, n_candidates)) ** rng.uniform(0.4, 1.2, n_candidates)
+    found = audit(Results.from_scores(scores if is_real else scores > 0.5), baseline=0, rng=0)
+    loser = found.gain.candidate if found.winner == "0" else "0"
+    assert (loser in found.contenders) == (found.gain.verdict in ("could be luck", "none"))

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
@@ -154,7 +154,7 @@ def test_degenerate_tables_give_sound_answers_or_refusals(n, d, values, greater,
         results = Results.from_scores(rng.choice(values, (n, d)), greater, groups=groups)
         found = audit(results, baseline=0, winner=[None, d - 1][seed % 2], n_splits=300, rng=0)
     except InputError:
-        return
+        reject()  # Hypothesis fails the test if too few inputs are left
     answers = found.to_dict()
     assert "null" not in json.dumps([answers[key] for key in ("why", "curve", "max_cost")])
     assert found.interval[0] <= found.estimate <= found.interval[1]

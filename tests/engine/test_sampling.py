@@ -1,4 +1,3 @@
-import json
 import tracemalloc
 from decimal import Decimal
 from fractions import Fraction
@@ -62,9 +61,9 @@ def test_against_the_definition_on_the_same_splits(backend, ties, rows, uniform,
     assert prefixes[:, size - 1] == pytest.approx(expected)
 
 
-def test_against_the_enumerated_reference_values(shared):
+def test_against_the_enumerated_reference_values(reference):
     n_splits = 20_000
-    for case in json.loads((shared / "reference" / "exact.json").read_text())["cases"]:
+    for case in reference["cases"]:
         results = Results.from_errors(np.array([list(map(int, row)) for row in case["errors"]]).T)
         options = {"n_train": case["l"], "method": "sample", "n_splits": n_splits, "rng": 0}
         questions = [(ties, False, q) for ties, q in case["q_by_tie"].items()]
@@ -77,8 +76,7 @@ def test_against_the_enumerated_reference_values(shared):
             assert getattr(found, name) == pytest.approx(float(Fraction(case[name])), abs=0.01)
 
 
-def test_shatter_coefficients_against_the_reference_values(shared):
-    reference = json.loads((shared / "reference" / "exact.json").read_text())
+def test_shatter_coefficients_against_the_reference_values(reference):
     for case in reference["closed_form"]["two_classifiers"]:
         errors = np.zeros((case["L"], 2), bool)
         shared_end, first_end = case["m0"], case["m0"] + case["m1"]

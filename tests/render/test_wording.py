@@ -114,11 +114,11 @@ def test_close_scores_print_apart_and_no_two_findings_clash():
     assert summary.choice.contenders.startswith("2 candidates could be the best")
 
 
-def test_a_lone_contender_is_not_called_clear_while_its_gain_is_open():
+def test_a_baseline_is_not_ruled_out_while_the_gain_could_be_luck():
     table = {"old": [0] * 5 + [1] * 95, "new": [1] * 100}
     text = str(audit(Results.from_correct(table), baseline="old", rng=0))
     assert "could be luck" in text
-    assert "new looks the best." in text
+    assert "2 candidates could be the best" in text
 
 
 def test_contenders_of_a_search_that_learned_carry_their_basis(audits):

@@ -11,12 +11,15 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from overpick import InputError, Results, audit, plan, plot, seal
 from overpick._data.metrics.registry import METRICS
+from overpick._report.chart_titles import Absent
+from overpick._report.figures.charts import CHARTS
+from overpick._report.sentences import Summary
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
@@ -114,24 +117,29 @@ def assert_sound(found):
 @given(SEEDS)
 @example(11468)  # R² with weights that all but vanish
 def test_degenerate_tables(seed):
-    if found := degenerate_audit(seed):
-        assert_sound(found)
+    assume(found := degenerate_audit(seed))
+    assert_sound(found)
+
+
+def test_most_degenerate_tables_are_answered():
+    assert sum(degenerate_audit(seed) is not None for seed in range(200)) > 100
 
 
 def draw_all(found):
     for name in plot.__all__:
         ax = Figure().add_subplot()
-        with suppress(InputError):
-            getattr(plot, name)(found, ax)
-            assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
-            assert_in_words(ax.get_title("left"))
+        if isinstance(CHARTS[name].title(Summary(found)), Absent):
+            continue
+        getattr(plot, name)(found, ax)
+        assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
+        assert_in_words(ax.get_title("left"))
 
 
 @settings(max_examples=12)
 @given(SEEDS)
 def test_charts_of_degenerate_tables(seed):
-    if found := degenerate_audit(seed):
-        draw_all(found)
+    assume(found := degenerate_audit(seed))
+    draw_all(found)
 
 
 DESIGN = ("names", "examples", "groups", "strata", "weights", "folds", "missing")

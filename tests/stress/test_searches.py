@@ -2,12 +2,12 @@
 
 import json
 import math
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import optuna
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -114,6 +114,15 @@ def test_the_calls_are_good_to_begin_with(call):
     call()
 
 
+@contextmanager
+def rejecting_refusals():
+    """A refused input does not count, and Hypothesis fails the test if too few are left."""
+    try:
+        yield
+    except InputError:
+        reject()
+
+
 def columns(values, size=None):
     return st.lists(st.sampled_from(values), min_size=size or 2, max_size=size or 9).map(np.array)
 
@@ -128,7 +137,7 @@ def test_tiny_searches_score_as_a_plain_fit(y, scoring, n_folds):
     if scoring in REAL_METRICS:
         dummy, strategies = DummyRegressor(), ["mean", "median", "constant"]  # the last one fails
     search = GridSearchCV(dummy, {"strategy": strategies}, scoring=scoring, cv=KFold(n_folds))
-    with suppress(InputError):
+    with rejecting_refusals():
         check(found := audit_search(search, y[:, np.newaxis], y, n_splits=20, rng=0))
         assert found.score == clone(search).fit(y[:, np.newaxis], y).best_score_
 
@@ -142,7 +151,7 @@ def test_tiny_searches_score_as_a_plain_fit(y, scoring, n_folds):
 )
 def test_tiny_studies_score_as_their_best_trial(outcomes, sampler, direction):
     study = new_study(sampler, direction)
-    with suppress(InputError):
+    with rejecting_refusals():
         study.optimize(lambda trial: record(trial, outcomes[trial.number]), len(outcomes))
         check(found := audit_study(study, n_splits=20, rng=0))
         assert found.score == pytest.approx(study.best_value)

@@ -1,4 +1,3 @@
-import json
 from fractions import Fraction
 from functools import partial
 
@@ -72,9 +71,9 @@ def test_floats_keep_their_digits_in_the_tail(name, ties, epsilon):
 
 
 @pytest.mark.parametrize("kind", REFERENCE)
-def test_against_reference_values(kind, shared):
+def test_against_reference_values(kind, reference):
     name, keys = REFERENCE[kind]
-    for case in json.loads((shared / "reference/exact.json").read_text())["closed_form"][kind]:
+    for case in reference["closed_form"][kind]:
         sizes, epsilon = [case["L"], *(case[key] for key in keys)], Fraction(case["eps"])
         options = {"epsilon": epsilon, "n_train": case["l"]}
         found = {"q": getattr(exact, name)(*sizes, **options)}

@@ -1,4 +1,3 @@
-import json
 from fractions import Fraction
 
 import numpy as np
@@ -27,11 +26,6 @@ def solved(algorithm, results, epsilon, *, floats=False, uniform=False, **option
     ]
     weights = Weights.floats(problem, 1e-15) if floats else Weights(problem)
     return ExactPlan(problem, weights, 0, tuple(map(ALGORITHMS[algorithm], contests))).run()
-
-
-@pytest.fixture(scope="module")
-def reference(shared):
-    return json.loads((shared / "reference/exact.json").read_text())
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -1,6 +1,6 @@
 import csv
 import json
-import re
+from pathlib import Path
 
 import pytest
 
@@ -10,17 +10,10 @@ from overpick._theory.experiments.conclusion import judge
 
 
 @pytest.fixture(scope="module")
-def expected_rows(shared):
+def expected_rows():
     """The rows of the tables of experiments, whose values were computed independently."""
-    text = (shared / "theory.md").read_text("utf-8")
-    parts = re.split(r"\*\*Figures? (?:1|2|4 and 5)\*\*|\n## 10", text)[1:4]
-    return [
-        [
-            [cell.strip() for cell in row.split("|")[1:-1]]
-            for row in re.findall(r"^\| \d.*", part, re.M)
-        ]
-        for part in parts
-    ]
+    path = Path(__file__).parents[1] / "reference" / "figures.json"
+    return list(json.loads(path.read_text("utf-8")).values())
 
 
 @pytest.fixture(scope="module")

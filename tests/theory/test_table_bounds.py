@@ -1,4 +1,3 @@
-import json
 import math
 from fractions import Fraction
 from itertools import combinations
@@ -85,13 +84,11 @@ def test_the_tree_of_two_classifiers_is_their_uniform_probability(table):
     assert bounds.similarity(pair, **options) == pytest.approx(expected)
 
 
-def test_published_values_in_the_standard_setting(shared):
+def test_published_values_in_the_standard_setting(reference):
     chain = families.monotone_chain(200, 10, 30)
     assert bounds.tree(chain) == pytest.approx(0.9103, abs=5e-5)
     assert overfitting(chain, uniform=True).probability == pytest.approx(0.4094, abs=5e-5)
-    case = json.loads((shared / "reference/exact.json").read_text())["closed_form"][
-        "threshold_chain"
-    ][0]
+    case = reference["closed_form"]["threshold_chain"][0]
     chain = families.threshold_chain(list(map(int, case["labels"])))
     found = {rung.name: rung.value for rung in bounds.ladder(chain).rungs}
     expected = {

@@ -1,6 +1,5 @@
 """The exact values of the reference file."""
 
-import json
 import math
 from fractions import Fraction
 
@@ -8,11 +7,6 @@ import numpy as np
 import pytest
 
 from overpick import Results, bounds, vc
-
-
-@pytest.fixture(scope="module")
-def reference(shared):
-    return json.loads((shared / "reference" / "exact.json").read_text())
 
 
 def close(value):

@@ -59,8 +59,11 @@ class Audit(Findings):
         The score to expect on new examples.
     interval : (float, float)
         The confidence interval of that score.
+    guaranteed : float or None
+        A lower limit (upper, for a loss) that has a finite-sample proof. None unless the score is a
+        plain mean of independent, bounded results, and the candidates were fixed or `fresh` given.
     confidence_level : float
-        Of the intervals and the contenders.
+        Of the intervals, the guaranteed limit and the contenders.
     luck : float
         How much better `score` looks than `estimate`. With fresh examples it can be negative.
     effective_candidates : float

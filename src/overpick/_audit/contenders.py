@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overpick._inference.beta_interval import student
+from overpick._audit.gain import Gain
+from overpick._inference.beta_interval import degrees_of_freedom, student
 from overpick._inference.confidence_set import upper_bounds_on_lead, zero_event_bound
 from overpick._inference.critical_values import simultaneous
+from overpick._inference.small_sample import effective_sample_size
 from overpick._selection.state import AuditState
-from overpick._util.arrays import Indices
+from overpick._util.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,24 +19,36 @@ class Contenders:
     max_cost: float
 
 
-def find_contenders(state: AuditState, pick: int) -> Contenders:
+def find_contenders(state: AuditState, pick: int, gain: Gain | None) -> Contenders:
     """Keep each candidate that could trail by as much as it does while being a best one."""
     influence, settings, own = state.influence, state.settings, state.results.oriented_scores
-    # Results that agree, or differ, on a few events only may yet turn out otherwise.
-    margin = settings.z_alpha * np.sqrt(2) * state.unseen_event_margin(pick)
-    leads = upper_bounds_on_lead(state.noise, margin)
+    steps = state.largest_step(state.leader)
+    leads = upper_bounds_on_lead(state.noise, steps)
     # A rival's gaps count as failures in the ranking, but they cannot prove it worse.
     leads += np.nan_to_num(own - influence.scores).clip(0)
+    if gain is not None:
+        _agree_with_gain(leads, state, gain)
     leads[state.leader], leads[state.set_aside] = 0, -np.inf
     indices = state.ranking[leads[state.ranking] >= -1e-6 * state.noise.leader_se]
     cost = leads.max()
     if pick != state.leader:
-        z = simultaneous(state.noise.simulator, settings.tail).z_upper
-        z *= student(settings.z_alpha, influence.effective_n[state.leader]) / settings.z_alpha
+        z = student(
+            simultaneous(state.noise.simulator, settings.tail).z_upper,
+            degrees_of_freedom(influence),
+        )
         reach = z * state.noise.paired_se(pick) * state.noise.leader_se
-        cost = max((own - influence.scores[pick] + reach)[indices].max(), margin)
-    if len(indices) > 1 and influence.is_bounded:
+        cost = (own - influence.scores[pick] + reach)[indices].max()
+    if len(indices) > 1:
         # Even a rival with identical results may be better on a share of examples too rare to meet.
-        unmet = zero_event_bound(state.results.design.effective_examples, settings.tail)
-        cost = max(cost, unmet * influence.span)
+        n = effective_sample_size(influence)[state.leader]
+        cost = max(cost, zero_event_bound(n, settings.tail) * n * steps[state.leader])
     return Contenders(indices, float(min(cost, influence.span)))
+
+
+def _agree_with_gain(leads: Floats, state: AuditState, gain: Gain) -> None:
+    """Where the gain compares the leader with another, it decides whether that one is ruled out."""
+    challenger, baseline = map(state.results.index, (gain.candidate, gain.baseline))
+    low, high = gain.interval
+    for other, leader, lead in ((baseline, challenger, -low), (challenger, baseline, high)):
+        if leader == state.leader and (lead < 0) != (leads[other] < 0):
+            leads[other] = lead

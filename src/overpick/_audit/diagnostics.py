@@ -81,7 +81,7 @@ def diagnose_evidence(state: AuditState, pick: int, *, is_fresh: bool) -> Iterat
             f"examples: runs make {1 - influence.sampled_part[pick] ** 2:.0%} of the pick's "
             "variance.",
         )
-    if round(influence.effective_n[pick]) < _FEW_UNITS:
+    if round(influence.independent_n[pick]) < _FEW_UNITS:
         yield _little_evidence(state, pick, fresh)
     if not influence.is_bounded:
         yield from _diagnose_tails(state, pick)
@@ -107,7 +107,7 @@ def _ahead_but_set_aside(state: AuditState) -> int | None:
 
 def _little_evidence(state: AuditState, pick: int, fresh: str) -> Diagnostic:
     influence, unit = state.influence, state.results.design.unit_name
-    count = round(influence.effective_n[pick])
+    count = round(influence.independent_n[pick])
     basis = counted(count, f"{fresh}{unit}")
     if count < influence.n_units:
         basis = f"worth about {basis} (rare classes or uneven sizes count for less)"

@@ -4,11 +4,11 @@ import numpy as np
 
 from overpick._data.influence import InfluenceValues
 from overpick._data.missing import best_case
-from overpick._inference import constants
 from overpick._inference.beta_interval import score_interval
 from overpick._inference.critical_values import CriticalValues
 from overpick._selection.protocol import ScoreEstimate, Selection
 from overpick._selection.state import AuditState
+from overpick._util import constants
 from overpick._util.arrays import Indices, divide
 
 _ALONE = np.array([0])
@@ -45,9 +45,11 @@ def _part_in_own_score(state: AuditState, pick: int) -> float:
 
 def _peers(state: AuditState, pick: int) -> Indices:
     """The pick, then the candidates that could tie with it and are about as noisy."""
-    if pick != state.leader or state.influence.is_bounded or state.results.n_candidates == 1:
+    if pick != state.leader:
         return np.array([pick])
     simulator = state.noise.simulator
-    is_peer = (simulator.least_favourable_means == 0) & (simulator.se < constants.MAX_SE_RATIO)
+    is_peer = simulator.least_favourable_means == 0
+    if not state.influence.is_bounded:
+        is_peer &= simulator.se < constants.MAX_SE_RATIO
     order = np.argsort(-simulator.observed, kind="stable")
-    return np.append(pick, order[is_peer[order]])
+    return np.append(pick, order[is_peer[order] & (order != pick)])

@@ -20,6 +20,7 @@ from overpick._audit.estimate import corrected_score
 from overpick._audit.explain.decomposition import Why, decompose
 from overpick._audit.explain.search_curve import Curve, Progress, progress_since, search_curve
 from overpick._audit.gain import Gain
+from overpick._audit.guaranteed import guaranteed_limit
 from overpick._data.results import Results
 from overpick._data.table import count_disagreements
 from overpick._inference.order_statistics import effective_number
@@ -40,7 +41,16 @@ if TYPE_CHECKING:  # only the report needs these, so a plain audit does not load
 
 _LEAST_CLEAR_LEVEL = 0.9
 _ANSWER_KEYS = (
-    *("luck", "at_most", "winner_is_best", "ties", "set_aside", "contenders", "max_cost"),
+    *(
+        "luck",
+        "guaranteed",
+        "at_most",
+        "winner_is_best",
+        "ties",
+        "set_aside",
+        "contenders",
+        "max_cost",
+    ),
     *("cheapest", "why", "curve", "n_splits", "split_margin", "overfit_share"),
     *("win_shares", "disagreements", "n_gaps"),
 )
@@ -119,6 +129,15 @@ class Findings(Displayable):
         """Whether the truth may be worse than the interval, by luck that no table can show."""
         return self._selection.is_optimistic
 
+    @cached_property
+    def guaranteed(self) -> float | None:
+        """A limit on the worse side that has a finite-sample proof; None where that fails."""
+        scoring = self.results.scoring
+        limit = guaranteed_limit(self._state, self._selection, self.winner_index)
+        # Never inside the measured interval, so that the two cannot disagree.
+        ends = map(scoring.report, self.interval)
+        return None if limit is None else float(scoring.report(min(limit, *ends)))
+
     @property
     def assumption(self) -> str:
         """What the answers take for granted about how the pick was made."""
@@ -132,12 +151,11 @@ class Findings(Displayable):
     @property
     def has_clear_best(self) -> bool:
         """Whether one candidate alone could be the best, and no other finding casts doubt on it."""
-        is_gain_open = self.gain is not None and self.gain.verdict in ("could be luck", "none")
         is_doubted = (
             self.at_most or self.fresh_examples or self.confidence_level < _LEAST_CLEAR_LEVEL
         )
         is_thin = self.was_diagnosed(LITTLE_EVIDENCE, NO_SPREAD, WINNER_DEPENDS_ON_GAPS)
-        return len(self.contenders) == 1 and not (is_gain_open or is_doubted or is_thin)
+        return len(self.contenders) == 1 and not (is_doubted or is_thin)
 
     @property
     def alerts(self) -> tuple[Diagnostic, ...]:
@@ -364,9 +382,14 @@ class Findings(Displayable):
     def _can_pass(self) -> bool:
         return not self.at_most and (self.gain is None or self.gain.verdict != "unknown")
 
+    @property
+    def _gain_on_this_table(self) -> Gain | None:
+        is_here = self.gain and self.gain.baseline in self.results.names and not self.fresh_examples
+        return self.gain if is_here else None
+
     @cached_property
     def _contenders(self) -> Contenders:
-        return find_contenders(self._state, self.winner_index)
+        return find_contenders(self._state, self.winner_index, self._gain_on_this_table)
 
     def _named(self, indices: Indices) -> tuple[str, ...]:
         return tuple(self.results.names[index] for index in indices)

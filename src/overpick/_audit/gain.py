@@ -8,8 +8,9 @@ import numpy as np
 
 from overpick._audit.estimate import at_least_as_wide_as_plain, corrected_score
 from overpick._data.missing import best_case
-from overpick._inference.beta_interval import student
+from overpick._inference.beta_interval import degrees_of_freedom, student
 from overpick._inference.critical_values import CriticalValues
+from overpick._inference.small_sample import difference_se
 from overpick._output.displayable import Displayable
 from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
@@ -96,17 +97,18 @@ def gain_over(search: AuditState, selection: Selection, winner: int, baseline: i
 
 
 def _interval(state: AuditState, pick: int, base: int, z: CriticalValues) -> tuple[float, float]:
-    influence, z_alpha = state.influence, state.settings.z_alpha
-    n = float(influence.effective_n[[pick, base]].min())
-    filled = float(influence.scores[pick] - influence.scores[base])
-    seen_se, step = state.difference_se(pick, base)
-    se = math.sqrt(seen_se**2 + 2 * step**2)
+    influence, z_alpha, others = state.influence, state.settings.z_alpha, np.array([base])
+    filled, n = (
+        float(influence.scores[pick] - influence.scores[base]),
+        degrees_of_freedom(influence),
+    )
+    (seen_se,), (se,) = difference_se(influence, pick, others, state.largest_step(pick)[others])
     if state.results.n_gaps[pick]:
         z = at_least_as_wide_as_plain(z, state)
     low = filled - student(z.z_upper, n) * se - _missing_data_width(state, base)
     high = filled + student(z_alpha, n) * se + _missing_data_width(state, pick)
     high -= (z.z_lower + z_alpha) * seen_se
-    return max(low, -influence.span), min(high, influence.span)
+    return max(float(low), -influence.span), min(float(high), influence.span)
 
 
 def _missing_data_width(state: AuditState, candidate: int) -> float:

@@ -12,8 +12,6 @@ from overpick._data.labelled import as_column, as_numbers
 from overpick._util.arrays import Floats, Indices, codes_of, divide, first_rows, occurrences, sum_by
 from overpick._util.errors import InputError
 
-# The standard error alone allows for groups whose sizes cost up to this factor in information.
-_USUAL_UNEVENNESS = 2
 _NO_WEIGHT = 1e-30  # of the largest; dividing by less could overflow
 
 
@@ -158,10 +156,8 @@ class Design:
 
     @cached_property
     def effective_units(self) -> float:
-        """The number of units, or fewer where a handful of groups hold most of the examples."""
-        return min(
-            self.n_units, _USUAL_UNEVENNESS * _kish(np.bincount(self.unit_codes, self.shares))
-        )
+        """How many equally large units carry as much information."""
+        return _kish(np.bincount(self.unit_codes, self.shares))
 
     @cached_property
     def degrees_of_freedom(self) -> float:

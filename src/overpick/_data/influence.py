@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from overpick._data.missing import completeness
 from overpick._data.packed import PackedErrors
 from overpick._data.table import Table, chunks, evaluate
+from overpick._util import constants
 from overpick._util.arrays import Float32Array, Floats, Indices, divide
 
 _CELLS_AT_ONCE = 1 << 23
@@ -26,7 +27,8 @@ class InfluenceValues:
     scores: Floats
     se: Floats  # the standard error of each score
     run_se: Floats  # the part of it that comes from training runs, which candidates do not share
-    effective_n: Floats  # the number of independent observations behind each score
+    informative_n: Floats  # the examples that inform each score; for F1, say, only the positives
+    independent_n: Floats  # as many, or the number of groups if that is less
     degrees_of_freedom: float  # the number of equal units that would measure `se` as well
     worst: float
     best: float
@@ -55,11 +57,12 @@ class InfluenceValues:
                 informative[chunk] = evaluation.informative
         examples = design.effective_examples * completeness(table) * informative
         design_effect = max(se_inflation**2 / design.dates_per_unit, 1)
-        effective_n = (np.minimum(examples, design.effective_units) / design_effect).clip(1)
+        units = min(design.n_units, constants.USUAL_UNEVENNESS * design.effective_units)
+        counts = (np.array([examples, np.minimum(examples, units)]) / design_effect).clip(1)
         degrees = design.n_units if design.is_plain else design.degrees_of_freedom
         run_se = np.zeros(len(se)) if table.run_se is None else table.run_se
         se = np.hypot(se * se_inflation, run_se)
-        return cls(scores, se, run_se, effective_n, degrees, worst, best, standardized)
+        return cls(scores, se, run_se, *counts, degrees, worst, best, standardized)
 
     @property
     def n_units(self) -> int:

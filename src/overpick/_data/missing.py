@@ -5,10 +5,8 @@ import numpy as np
 from overpick._data.packed import PackedErrors
 from overpick._data.table import AnyTable, Table, cells_of, take_candidates, take_rows, with_cells
 from overpick._util.arrays import Floats, Mask, sum_by
+from overpick._util.constants import Thresholds
 from overpick._util.errors import InputError
-
-# A candidate with a smaller part of the fullest one's results was cut short, not merely unlucky.
-FULL_ENOUGH = 0.75
 
 
 def completeness(table: Table) -> Floats:
@@ -50,7 +48,7 @@ def with_gaps_dropped(table: AnyTable) -> AnyTable:
 def is_incomplete(table: Table, worst_case: Table) -> Mask:
     """Mark the candidates with too few results to compete, unless they lead in the worst case."""
     shares, scores = completeness(table), worst_case.oriented_scores
-    is_short: Mask = shares < FULL_ENOUGH * shares.max()
+    is_short: Mask = shares < Thresholds.FULL_ENOUGH * shares.max()
     if is_short.any():
         is_short &= ~(scores > np.fmax.reduce(scores[~is_short])) | (shares == 0)
     return is_short

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from overpick._data.missing import FULL_ENOUGH, repeats_present
+from overpick._data.missing import repeats_present
 from overpick._data.table import AnyTable, Table, cells_of, chunks, evaluate, with_cells
 from overpick._util.arrays import Floats, Indices, Mask, codes_of, divide, occurrences, sum_by
-
-_FALSE_ALARMS = 0.01
+from overpick._util.constants import Thresholds
 
 
 def with_repeats_averaged(table: AnyTable, *, over_gaps: bool) -> AnyTable:
@@ -24,7 +23,8 @@ def with_repeats_averaged(table: AnyTable, *, over_gaps: bool) -> AnyTable:
     if is_partial.any() and not over_gaps:
         return table
     means = _example_means(table, counts)
-    return with_cells(table, means, truth=np.zeros(len(means)), design=design.per_example())
+    truth, scoring = np.zeros(len(means)), replace(table.scoring, is_binary=False)
+    return with_cells(table, means, truth=truth, scoring=scoring, design=design.per_example())
 
 
 def with_run_noise(table: AnyTable) -> AnyTable:
@@ -44,7 +44,7 @@ def with_run_noise(table: AnyTable) -> AnyTable:
     is_made = sum_by(runs, 1.0 - np.isnan(cells_of(table))) > 0  # runs x candidates
     is_counted = is_made.copy()
     if design.runs is None:
-        is_counted[np.bincount(runs) < FULL_ENOUGH * design.n_examples] = False
+        is_counted[np.bincount(runs) < Thresholds.FULL_ENOUGH * design.n_examples] = False
     n_runs = is_counted.sum(axis=0)
     has_spread = n_runs > 1
     if not (degrees := (n_runs[has_spread] - 1).sum()):
@@ -55,7 +55,10 @@ def with_run_noise(table: AnyTable) -> AnyTable:
     if design.runs is None:
         with np.errstate(all="ignore"):
             ratio = pooled_between / pooled_within
-        if not fdtrc(degrees, degrees * max(design.n_units - 1, 1), ratio) < _FALSE_ALARMS:
+        if (
+            not fdtrc(degrees, degrees * max(design.n_units - 1, 1), ratio)
+            < Thresholds.FALSE_ALARMS
+        ):
             return table
     elif table.scoring.is_mean and not is_made.all():
         # A candidate with fewer runs has no gaps for that: the mean of its others stands in.

@@ -4,10 +4,9 @@ import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri, stdtrit
 
 from overpick._util.arrays import Floats, divide, midranks
+from overpick._util.constants import Thresholds
 
-_FALSE_ALARMS = 0.005  # for each series that is tested
-_UNDATED_AUTOCORRELATION = 0.3  # benchmarks that are only sorted by topic stay below this
-_FEWEST_CHANGES = 10  # results that change less often were laid out in blocks
+_FALSE_ALARMS = Thresholds.FALSE_ALARMS / 2  # two series are tested
 
 
 def is_autocorrelated(series: Floats) -> bool:
@@ -19,10 +18,10 @@ def is_strongly_autocorrelated(series: Floats) -> bool:
     """Strong dependence throughout: not one outage, nor a table that was laid out in blocks."""
     halves = (_lag_one(half)[0] for half in np.array_split(series, 2))
     return bool(
-        _lag_one(series)[0] > _UNDATED_AUTOCORRELATION
+        _lag_one(series)[0] > Thresholds.UNDATED_AUTOCORRELATION
         and is_autocorrelated(series)
-        and np.count_nonzero(np.diff(series)) >= _FEWEST_CHANGES
-        and min(halves) > _UNDATED_AUTOCORRELATION / 2
+        and np.count_nonzero(np.diff(series)) >= Thresholds.FEWEST_CHANGES
+        and min(halves) > Thresholds.UNDATED_AUTOCORRELATION / 2
     )
 
 

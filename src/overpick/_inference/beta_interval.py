@@ -1,11 +1,14 @@
 """From critical values to limits on a score, with the skew and the bounds of that score."""
 
+import math
+
 import numpy as np
 from scipy.special import betaincinv, ndtr, stdtrit
 
 from overpick._data.influence import InfluenceValues
-from overpick._inference import constants
 from overpick._inference.critical_values import CriticalValues
+from overpick._inference.small_sample import effective_sample_size
+from overpick._util import constants
 from overpick._util.arrays import Indices
 
 _FAR = 1e4  # a beta law with one end this far out is a gamma law
@@ -21,12 +24,14 @@ def score_interval(
     limit. Without bounds, the extremes are those seen among `peers`, which could pass for the pick;
     and the worst is bad enough to move the score by `margin`.
     """
-    worst, best, n = influence.worst, influence.best, float(influence.effective_n[pick])
+    worst, best, n = influence.worst, influence.best, float(effective_sample_size(influence)[pick])
     score, se = float(influence.scores[pick]), float(influence.se[pick])
+    if round(n - influence.independent_n[pick], 6):
+        # The pick may have won by meeting no bad group, so it is taken to vary as its peers do.
+        se = max(se, math.sqrt(np.mean(influence.se[peers] ** 2)))
     # Where a few large units make most of the variance, the standard error is itself noisy.
-    degrees = max(influence.degrees_of_freedom, constants.LEAST_DEGREES_OF_FREEDOM)
-    se *= student(z.z_upper, min(degrees, influence.n_units)) / student(
-        z.z_upper, influence.n_units
+    se *= student(z.z_upper, degrees_of_freedom(influence)) / student(
+        z.z_upper, max(n, influence.n_units)
     )
     if influence.is_bounded:
         low = _limit(score, se, n, z.z_upper, worst, (worst, best))
@@ -40,6 +45,12 @@ def score_interval(
     low = _limit(score, se, n, z.z_upper, least, (floor, most))
     high = _limit(score, se, n, -z.z_lower, most, (min(ceiling, best), least))
     return low, high
+
+
+def degrees_of_freedom(influence: InfluenceValues) -> float:
+    return min(
+        max(influence.degrees_of_freedom, constants.LEAST_DEGREES_OF_FREEDOM), influence.n_units
+    )
 
 
 def student(z: float, n: float) -> float:

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
-from overpick._inference import constants
 from overpick._inference.bootstrap import normal_quantiles
 from overpick._inference.simulation import SelectionSimulator
-from overpick._util.arrays import Floats, divide
+from overpick._util import constants
+from overpick._util.arrays import Floats
+
+_FEWEST_TAIL_DRAWS = 5  # with fewer, a quantile of the draws means nothing
 
 
 class CriticalValues(NamedTuple):
@@ -18,36 +20,31 @@ class CriticalValues(NamedTuple):
     z_lower: float
 
 
-def for_best(simulator: SelectionSimulator, tail: float, step: float) -> CriticalValues:
-    """For the candidate that scored best, whose z moves in steps of `step`."""
-    z_alpha = -float(ndtri(tail))
-    if len(simulator.draws) * tail < constants.FEWEST_TAIL_DRAWS:
-        return CriticalValues(_bonferroni(simulator, tail), -z_alpha)
-    se, slopes = simulator.se, simulator.regression_on_leader
+def for_best(simulator: SelectionSimulator, tail: float) -> CriticalValues:
+    """For the candidate that scored best."""
+    z_alpha, bonferroni = -float(ndtri(tail)), _bonferroni(simulator, tail)
+    if len(simulator.draws) * tail < _FEWEST_TAIL_DRAWS:
+        return CriticalValues(bonferroni, -z_alpha)
     # At one true score all candidates would have one variance, so z decides among those that tie.
-    tied = simulator.tie_within(constants.TIE_WIDTH) / np.maximum(se, 1)
-    tied_z = np.sort(simulator.select(tied, np.ones(len(tied)))[1])
-    excess = np.clip(_excess(tied_z, 1 - tail), 0, _bonferroni(simulator, tail) - z_alpha)
-    z_upper = z_alpha + max(float(excess) - constants.SPARE_STEP * step, 0)
+    _, z = simulator.select(simulator.least_favourable_means, np.ones(len(simulator.se)))
+    z_upper = min(max(_quantile(z, 1 - tail), z_alpha), bonferroni)
 
-    per_lead = np.where(slopes < 0.98, divide(1.0, 1 - slopes), 0)
-    if not per_lead.any():
-        return CriticalValues(z_upper, -z_alpha)
-    # A lead is how far the leader's noise could fall, with the rest following, before it lost.
-    deficits = np.where(per_lead > 0, simulator.observed * per_lead, -np.inf)
-    leads = -simulator.highest(deficits, se * per_lead, slopes * per_lead)
-    leads += (1 - constants.SIMULATED_LEAD_WEIGHT) * (-float(deficits.max()) - leads.mean())
-    upper_tail = tail * (1 + constants.SPARE_TAIL * min(excess / 0.2, 1))
-    z_lower = min(_unluckiest_win(leads, upper_tail), _excess(tied_z, tail) - z_alpha)
-    return CriticalValues(z_upper, max(z_lower, -z_alpha))
+    # Had the leader's noise been z_lower, its rivals' would have moved with it.
+    z_lower, means = -z_alpha, simulator.observed - constants.UPPER_END_LEAD * simulator.paired_se
+    for _ in range(constants.UPPER_END_ITERATIONS):
+        _, z = simulator.select(means - simulator.regression_on_leader * z_lower, simulator.se)
+        previous, z_lower = z_lower, max(_quantile(z, tail), -z_alpha)
+        if z_lower == previous:
+            break
+    return CriticalValues(z_upper, z_lower)
 
 
 def simultaneous(simulator: SelectionSimulator, tail: float) -> CriticalValues:
     """Max-t limits, which hold for all candidates at once and so for a pick made in any way."""
-    z_alpha, limit = -float(ndtri(tail)), _bonferroni(simulator, tail)
-    if len(simulator.draws) * tail >= constants.FEWEST_TAIL_DRAWS:
-        largest = np.sort(simulator.per_draw(lambda draws: draws.max(axis=1)))
-        limit = float(np.clip(z_alpha + _excess(largest, 1 - tail), z_alpha, limit))
+    limit = _bonferroni(simulator, tail)
+    if len(simulator.draws) * tail >= _FEWEST_TAIL_DRAWS:
+        largest = simulator.per_draw(lambda draws: draws.max(axis=1))
+        limit = min(max(_quantile(largest, 1 - tail), -float(ndtri(tail))), limit)
     return CriticalValues(limit, -limit)
 
 
@@ -55,19 +52,8 @@ def _bonferroni(simulator: SelectionSimulator, tail: float) -> float:
     return -float(ndtri(tail / len(simulator.observed)))
 
 
-def _excess(ordered_z: Floats, level: float) -> float:
-    """How far a quantile of these draws lies above that of one normal variable."""
-    count = len(ordered_z)
-    reach = constants.QUANTILE_SMOOTHING * min(level, 1 - level)
-    around = slice(int(count * (level - reach)), int(count * (level + reach)) + 1)
-    return round(float((ordered_z[around] - normal_quantiles(count)[around]).mean()), 5)
-
-
-def _unluckiest_win(leads: Floats, tail: float) -> float:
-    """The z for which the leader wins with that z or less in a share `tail` of samples."""
-    typical = np.sort(leads)[np.linspace(0, len(leads), 81, dtype=int)[1::2]].clip(0)
-    z = ndtri(tail) + np.linspace(0, 2.5, 60) ** 2
-    shares = ndtr(z) - ndtr(z[:, np.newaxis] - typical).mean(axis=1)
-    if shares.max() < tail:
-        return np.inf
-    return float(np.interp(tail, np.maximum.accumulate(shares), z))
+def _quantile(z: Floats, level: float) -> float:
+    """A quantile of the draws, less the error that it would have for one normal variable."""
+    rank = int(len(z) * level)
+    excess = float(np.partition(z, rank)[rank] - normal_quantiles(len(z))[rank])
+    return float(ndtri(level)) + round(excess, 5)

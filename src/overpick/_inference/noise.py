@@ -7,14 +7,15 @@ import numpy as np
 
 from overpick._data.influence import InfluenceValues
 from overpick._data.packed import PackedErrors
-from overpick._inference import constants
 from overpick._inference.bootstrap import match_normal_quantiles, multiplier_bootstrap, normals
 from overpick._inference.half_sampling import HalfSamples, half_sample
 from overpick._inference.settings import Settings
 from overpick._inference.simulation import SelectionSimulator
-from overpick._util.arrays import Float32Array, Floats, Indices, Mask, divide
+from overpick._util import constants
+from overpick._util.arrays import Float32Array, Floats, Indices, divide
 from overpick._util.parallel import map_chunks
 
+_EVENTS_FOR_HALF_SAMPLES = 200
 _OUT_OF_REACH = 1e6  # standard errors behind; any further would swamp single precision
 
 
@@ -29,7 +30,7 @@ class NoiseModel:
     def se(self) -> Floats:
         """Standard errors, with half an example's worth for a candidate that never varies."""
         influence = self.influence
-        half_example = influence.span * np.sqrt(0.5) / influence.effective_n[self.leader]
+        half_example = influence.span * np.sqrt(0.5) / influence.independent_n[self.leader]
         least = min(half_example, influence.se[influence.se > 0].min(initial=np.inf))
         if np.isinf(least):
             least = 1e-15 * max(np.abs(influence.scores).max(), 1)
@@ -43,9 +44,7 @@ class NoiseModel:
         se, scores = self.influence.se, self.influence.scores
         if se[candidate] == 0:
             return np.where((se == 0) & (scores == scores[candidate]), 1.0, 0.0)
-        correlations = np.where(
-            self._has_too_few_successes, 0, self.influence.correlations(candidate)
-        )
+        correlations = self.influence.correlations(candidate)
         correlations[candidate] = 1
         return correlations
 
@@ -80,8 +79,6 @@ class NoiseModel:
         if influence.run_se.any():
             draws *= influence.sampled_part
             draws += normals(draws.shape, rng) * divide(influence.run_se, influence.se)
-        sparse = self._has_too_few_successes
-        draws[:, sparse] = normals((settings.n_draws, sparse.sum()), rng)
         simulator = self._simulator_of(draws, self.leader)
         match_normal_quantiles(draws, self.leader, simulator.correlations, settings.threads)
         return simulator
@@ -90,7 +87,7 @@ class NoiseModel:
         """The selection among the first candidates only."""
         return self._simulator_of(self.simulator.draws[:, :n_candidates], leader)
 
-    def gain_simulator(self, baseline: int, leader: int, least_se: float) -> SelectionSimulator:
+    def gain_simulator(self, baseline: int, leader: int) -> SelectionSimulator:
         """The selection among the others, with the baseline's noise taken from each of them."""
         full, others = self.simulator, np.delete(np.arange(len(self.se)), baseline)
         se = self.paired_se(baseline)
@@ -108,7 +105,7 @@ class NoiseModel:
             draws[rows] -= full.draws[rows, baseline, np.newaxis] * shared
 
         map_chunks(subtract, draws.shape, full.threads)
-        se[leader] = unit = max(se[leader], least_se / full.leader_se, 1e-4)
+        se[leader] = unit = max(se[leader], 1e-4)
         observed = np.minimum(full.observed - full.observed[leader], 0)[others] / unit
         position, correlations = int(others.searchsorted(leader)), correlations[others]
         match_normal_quantiles(draws, position, correlations, full.threads)
@@ -144,17 +141,4 @@ class NoiseModel:
         values = self.influence.standardized
         if not isinstance(values, PackedErrors):
             return False
-        return bool(values.centred_lengths[self.leader] ** 2 >= constants.EVENTS_FOR_HALF_SAMPLING)
-
-    @cached_property
-    def _has_too_few_successes(self) -> Mask:
-        """Rivals with so few successes that their results say nothing of how alike they are."""
-        influence = self.influence
-        scores, n = influence.scores, influence.effective_n
-        if not influence.is_bounded:
-            return np.zeros(len(scores), bool)
-        successes = (scores - influence.worst) / influence.span * n
-        is_binary = influence.se * n >= 0.9 * successes * influence.span
-        is_behind = scores < scores[self.leader]
-        sparse: Mask = (successes < constants.FEWEST_SUCCESSES) & is_binary & is_behind
-        return sparse
+        return bool(values.centred_lengths[self.leader] ** 2 >= _EVENTS_FOR_HALF_SAMPLES)

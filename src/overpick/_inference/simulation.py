@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overpick._inference import constants
+from overpick._util import constants
 from overpick._util.arrays import Float32Array, Floats, Indices, divide
 from overpick._util.parallel import map_chunks
 
@@ -103,18 +103,14 @@ class SelectionSimulator:
         return float(np.clip(noise.mean(), 0, self.leader_bias.noise))
 
     @cached_property
-    def median_max_t(self) -> float:
-        """The median of the largest t statistic of the leader over a rival that is its equal."""
-        per_se = divide(1.0, self.paired_se)
-        return float(np.median(self.highest(0 * self.observed, -self.se * per_se, -per_se)))
-
-    def tie_within(self, width: float) -> Floats:
-        """True means in which rivals up to `width` times `median_max_t` behind tie the leader."""
-        return np.minimum(self.observed + width * self.median_max_t * self.paired_se, 0)
-
-    @cached_property
     def least_favourable_means(self) -> Floats:
-        return self.tie_within(1)
+        """True means in which each rival ties the leader if noise could explain its deficit.
+
+        Noise explains the median of the leader's largest t statistic over rivals that equal it.
+        """
+        per_se = divide(1.0, self.paired_se)
+        max_t = np.median(self.highest(0 * self.observed, -self.se * per_se, -per_se))
+        return np.minimum(self.observed + constants.TIE_WIDTH * float(max_t) * self.paired_se, 0)
 
 
 class Bias(NamedTuple):

@@ -1,27 +1,35 @@
-"""How far one more example could move a score, where the pick's own results cannot show it."""
-
-import math
+"""Pseudo-observations, which allow for the kind of example that a small sample has not met."""
 
 import numpy as np
 
 from overpick._data.influence import InfluenceValues
-from overpick._inference import constants
-from overpick._util.arrays import Floats, Indices
+from overpick._util import constants
+from overpick._util.arrays import Floats, Indices, divide
 
 
-def unseen_event_margin(
-    influence: InfluenceValues, pick: int, own_cells: Floats, ranking: Indices
-) -> float:
-    """0 where the pick's results are many and varied enough to speak for themselves."""
-    n = float(influence.effective_n[pick])
-    if influence.is_bounded:
-        step = influence.span / n
-        is_diluted = n < min(constants.FEW_UNITS, influence.n_units / 2)
-        is_too_steady = 0 < influence.se[pick] < step / 4  # one failure would outweigh its spread
-        return step if is_diluted or is_too_steady else 0.0
-    cells = own_cells[~np.isnan(own_cells)]
-    n_events = np.count_nonzero(cells != np.median(cells))
-    if n_events >= constants.FEW_EVENTS and n >= constants.FEW_RESULTS:
+def effective_sample_size(influence: InfluenceValues) -> Floats:
+    """The number of examples that each score is worth, after Korn and Graubard (1998).
+
+    Groups whose means vary less than all-or-nothing results would count for more than one each.
+    """
+    n = influence.independent_n
+    if not influence.is_bounded:
+        return n
+    share, prior = (
+        (influence.scores - influence.worst) / influence.span,
+        constants.PRIOR_GROUP_VARIANCE * _unevenness(influence),
+    )
+    variance = n * (n - 1) * (influence.se / influence.span) ** 2
+    ratio = (n * share * (1 - share) + prior) / np.maximum(variance + prior, 1e-300)
+    sizes: Floats = np.minimum(n * np.maximum(ratio, 1), influence.informative_n)
+    return sizes
+
+
+def unseen_event_margin(influence: InfluenceValues, pick: int, ranking: Indices) -> float:
+    """How far one more example could move an unbounded score, if its own results cannot show it."""
+    n, own = float(influence.independent_n[pick]), influence.columns(np.array([pick]))
+    n_events = np.count_nonzero(own != np.median(own))
+    if n_events >= constants.FEW_EVENTS:
         return 0.0
     # A loss that is nearly always 0 can be as large as those of the rivals, when it comes.
     largest = np.abs(influence.columns(ranking[: constants.MOST_PEERS])).max(axis=0)
@@ -31,14 +39,24 @@ def unseen_event_margin(
     return float(typical * (1 + constants.STRETCH / n))
 
 
-def difference_se(influence: InfluenceValues, pair: Indices, margin: float) -> tuple[float, float]:
-    """The standard error of a difference as seen, and how far one more example could move it.
+def difference_se(
+    influence: InfluenceValues, first: int, others: Indices, largest_step: Floats
+) -> tuple[Floats, Floats]:
+    """The standard errors of a lead over others: as seen, and with pseudo-differences.
 
-    Two candidates that have hardly differed so far may still differ on the next example, and a
-    steady lead may fail there.
+    Two candidates that have hardly differed so far may yet differ, on an example that moves the
+    lead by `largest_step`. The more differences there are, the more their own size counts instead.
     """
-    units, n = influence.columns(pair) @ [1.0, -1.0], influence.effective_n[pair].min()
-    step = influence.span / n
-    if not influence.is_bounded:
-        step = max(abs(units).max(), np.ptp(influence.scores[pair]) / n, margin)
-    return math.sqrt(units @ units + (influence.run_se[pair] ** 2).sum()), float(step)
+    units = influence.columns(np.array([first])) - influence.columns(others)
+    variances = (
+        (units**2).sum(axis=0) + influence.run_se[first] ** 2 + influence.run_se[others] ** 2
+    )
+    sizes = np.abs(units + (influence.scores[first] - influence.scores[others]) / len(units))
+    prior = constants.PRIOR_DIFFERENCES * largest_step * _unevenness(influence)
+    step = divide((sizes**2).sum(axis=0) + prior * largest_step, sizes.sum(axis=0) + prior)
+    return np.sqrt(variances), np.sqrt(variances + constants.PSEUDO_DIFFERENCES * step**2)
+
+
+def _unevenness(influence: InfluenceValues) -> float:
+    """Many small groups say little of what a large one could do, so priors count this much more."""
+    return influence.n_units / influence.degrees_of_freedom

@@ -11,6 +11,8 @@ def methods_sentence(summary: Summary) -> str:
     audit, scale = summary.audit, summary.scale
     metric, (low, high) = audit.results.scoring.reported_title, map(scale.score, audit.interval)
     caveat = ", if no candidate was built from these results" if audit.at_most else ""
+    if summary.proved_limit:
+        caveat += f"; {summary.proved_limit} by a finite-sample bound"
     return (
         f"{_choice(summary)} ({metric} {scale.score(audit.score)}); {_method(summary)}, "
         f"we estimate its {metric} on new examples to be {summary.expected.removeprefix('about ')} "

@@ -93,6 +93,20 @@ class Summary:
         return f"{self.level} interval {self.scale.span(audit.interval)}{basis or condition}"
 
     @property
+    def proved_limit(self) -> str | None:
+        if (limit := self.audit.guaranteed) is None:
+            return None
+        side = "at least" if self.audit.results.greater_is_better else "at most"
+        return f"{side} {self.scale.score(limit)}"
+
+    @property
+    def guarantee(self) -> str | None:
+        return self.proved_limit and (
+            f"A more cautious limit has a finite-sample proof: with {self.level} confidence, the "
+            f"true score is {self.proved_limit}."
+        )
+
+    @property
     def alerts(self) -> list[str]:
         """Diagnostics that change what the headline means, and so stand beside it."""
         return [one.message for one in self.audit.alerts]

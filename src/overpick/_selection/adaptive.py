@@ -10,10 +10,10 @@ from overpick._selection.fixed import FixedCandidates
 from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
 from overpick._util.arrays import midranks
+from overpick._util.constants import Thresholds
 from overpick._util.diagnostic import Diagnostic
 from overpick._util.errors import option
 
-_FALSE_ALARMS = 0.01
 _FEWEST_CANDIDATES = 5
 
 
@@ -38,7 +38,7 @@ def undeclared_selection(state: AuditState) -> Selection:
         return FixedCandidates()
     correlation = float(np.corrcoef(np.arange(len(scores)), midranks(scores))[0, 1])
     t = correlation * np.sqrt((len(scores) - 2) / max(1 - correlation**2, 1e-12))
-    if stdtr(len(scores) - 2, -t) >= _FALSE_ALARMS:
+    if stdtr(len(scores) - 2, -t) >= Thresholds.FALSE_ALARMS:
         return FixedCandidates()
     message = (
         f"Scores climb with the candidates' order (rank correlation {correlation:.2f}), as they do "

@@ -9,10 +9,12 @@ import numpy as np
 from overpick._data.influence import InfluenceValues
 from overpick._data.missing import imputed, ranking_scores, with_gaps_filled
 from overpick._data.results import Results
-from overpick._data.table import cells_of
 from overpick._inference.noise import NoiseModel
 from overpick._inference.settings import Settings
-from overpick._inference.small_sample import difference_se, unseen_event_margin
+from overpick._inference.small_sample import (
+    effective_sample_size,
+    unseen_event_margin,
+)
 from overpick._selection.time_dependence import TimeDependence, time_dependence
 from overpick._util.arrays import Floats, Indices, Mask
 from overpick._util.errors import InputError, option
@@ -102,12 +104,18 @@ class AuditState:
         return AuditState.of(results, self.settings, position), position
 
     def unseen_event_margin(self, candidate: int) -> float:
-        own = cells_of(self.results, np.array([candidate]))
-        return unseen_event_margin(self.influence, candidate, own, self.ranking)
+        if self.influence.is_bounded:
+            return 0.0
+        return unseen_event_margin(self.influence, candidate, self.ranking)
 
-    def difference_se(self, pick: int, baseline: int) -> tuple[float, float]:
-        pair = np.array([pick, baseline])
-        return difference_se(self.influence, pair, self.unseen_event_margin(pick))
+    def largest_step(self, pick: int) -> Floats:
+        """How far one more example could move the pick's lead over each candidate."""
+        influence, n = self.influence, effective_sample_size(self.influence)
+        if influence.is_bounded:
+            return influence.span / np.minimum(n, n[pick])
+        own = np.abs(influence.columns(np.array([pick]))).max()
+        lead = np.abs(influence.scores[pick] - influence.scores) / n[pick]
+        return np.maximum(lead, max(own, self.unseen_event_margin(pick)))
 
 
 def _ties_for_best(scores: Floats) -> Mask:

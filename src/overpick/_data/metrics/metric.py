@@ -38,6 +38,7 @@ class Metric:
     extremes: tuple[Filler, Filler] | None = None
     pairing: Literal["ovr", "ovo"] | None = None  # how several classes are reduced to two
     title: str | None = None  # in a sentence, if not the name
+    is_binary: bool = False  # every cell is known beforehand to be right or wrong
     is_rate: bool = False  # shown in percent
     is_negated: bool = False  # reported with the opposite sign, as scikit-learn reports losses
 

@@ -37,7 +37,7 @@ def _squared(y: Floats, p: Floats) -> Floats:
     return np.square(p - y)
 
 
-ACCURACY = Metric("accuracy", encode=encoding.hits, is_rate=True)
+ACCURACY = Metric("accuracy", encode=encoding.hits, is_binary=True, is_rate=True)
 PASS_RATE = Metric("pass rate", is_rate=True)
 METRICS: dict[str, Metric] = {
     metric.name + (f"_{metric.pairing}" if metric.pairing else ""): metric

@@ -3,8 +3,8 @@
 from optuna import pruners, samplers
 from optuna.study import Study
 
-from overpick._data.missing import FULL_ENOUGH
 from overpick._integrations.optuna.storage import SEAL, stored_attrs
+from overpick._util.constants import Thresholds
 
 # These choose parameters without looking at any score. A subclass might look.
 _BLIND_SAMPLERS = (samplers.RandomSampler, samplers.GridSampler, samplers.BruteForceSampler)
@@ -18,7 +18,7 @@ _IDLE_PRUNERS = (pruners.MedianPruner, pruners.NopPruner)
 
 
 def may_adapt(study: Study, step: int | None, share_reached: float) -> bool:
-    prunes = step is not None or share_reached < FULL_ENOUGH
+    prunes = step is not None or share_reached < Thresholds.FULL_ENOUGH
     prunes = prunes or type(study.pruner) not in _IDLE_PRUNERS
     learner_sees_examples = bool(stored_attrs(study, SEAL))
     return bool(prunes) or learner_sees_examples or not _is_blind(study.sampler)

@@ -1,32 +1,10 @@
-"""Large tables that stand for the truth, from which samples are drawn."""
+"""Synthetic 0/1 populations on which no constant was set."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-import pytest
-from scipy.special import ndtri
 
-SHARED = Path(__file__).parents[2] / "shared"
-SIZE = 30_000
-
-
-def stored(name):
-    """One of the real tables beside the checkout."""
-    if not SHARED.is_dir():
-        pytest.skip("../shared is absent")
-    with np.load(SHARED / "data" / f"{name}.npz") as arrays:
-        return dict(arrays)
-
-
-def traits(n_candidates, likeness, rng, size=SIZE):
-    """Standard normal columns, any two of which have correlation `likeness`."""
-    common, own = rng.normal(size=(size, 1)), rng.normal(size=(size, n_candidates))
-    return np.sqrt(likeness) * common + np.sqrt(1 - likeness) * own
-
-
-def probit(accuracies, likeness, rng):
-    return traits(len(accuracies), likeness, rng) < ndtri(np.asarray(accuracies))
+from validation.populations.sampling import SIZE, probit
 
 
 def checkpoints(count, rng):
@@ -47,7 +25,6 @@ def specialists(count, rng):
 
 @cache
 def synthetic():
-    """0/1 populations that played no part in setting the method's constants."""
     rng = np.random.default_rng(20270102)
     return {
         "checkpoints": checkpoints(60, rng),
@@ -61,16 +38,3 @@ def synthetic():
         "leader by 12": probit([0.77] + [0.65] * 79, 0.3, rng),
         "leader of 3": probit([0.62, 0.58, 0.58], 0.5, rng),
     }
-
-
-@cache
-def real():
-    """Real 0/1 tables, cut to 40 candidates."""
-    names = ["swebench_verified", "ifeval", "cifar10_test", "prompts_trec20_mistral", "qnli_dev"]
-    tables = {name: stored(name)["correct"] for name in names}
-    rng = np.random.default_rng(1)
-    return {name: table[:, rng.permutation(table.shape[1])[:40]] for name, table in tables.items()}
-
-
-def sample(population, size, rng):
-    return population[rng.integers(len(population), size=size)]

@@ -1,0 +1,64 @@
+"""The limit with a proof, on the tables that meet the proof's conditions."""
+
+from functools import partial
+
+import numpy as np
+
+from overpick._data.access import has_independent_examples
+from overpick._data.missing import with_gaps_filled
+from overpick._data.packed import PackedErrors
+from overpick._data.table import Table, cells_of, chunks, take_candidates
+from overpick._inference.guarantee import (
+    SCREENING_SHARE,
+    betting_limit,
+    clopper_pearson,
+    could_have_won,
+)
+from overpick._selection.protocol import Selection
+from overpick._selection.state import AuditState
+from overpick._util.arrays import Floats, Indices
+
+
+def guaranteed_limit(search: AuditState, selection: Selection, candidate: int) -> float | None:
+    """An oriented lower limit on the pick's true score; None where the proof does not apply."""
+    state, (pick,) = selection.evidence(search, [candidate])
+    results, design = state.results, state.results.design
+    is_bounded_mean = results.scoring.is_mean and state.influence.is_bounded
+    is_independent = has_independent_examples(results) and state.dependence is None
+    if selection.is_optimistic or not (
+        is_bounded_mean and is_independent and design.has_equal_rows
+    ):
+        return None
+    error_rate, n_rivals = 1 - state.settings.confidence_level, results.n_candidates
+    # Gaps may come from pruning, which looks at the scores, so with any no rival is ruled out.
+    if n_rivals > 1 and pick == state.leader and not results.has_gaps:
+        n_rivals = _count_possible_winners(results, pick, SCREENING_SHARE * error_rate)
+        error_rate *= 1 - SCREENING_SHARE
+    own = with_gaps_filled(take_candidates(results, np.array([pick])), success=False)
+    shares, tail = _shares(own, slice(None))[:, 0], error_rate / n_rivals
+    if results.scoring.is_binary and design.is_plain:
+        limit = clopper_pearson(round(shares.sum()), len(shares), tail)
+    else:
+        limit = betting_limit(shares, tail)
+    return state.influence.worst + state.influence.span * limit
+
+
+def _shares(table: Table, candidates: Indices | slice) -> Floats:
+    """The cells on a scale from 0, the worst, to 1."""
+    worst, best = table.scoring.oriented_bounds
+    return (table.scoring.sign * cells_of(table, candidates) - worst) / (best - worst)
+
+
+def _count_possible_winners(table: Table, winner: int, error_rate: float) -> int:
+    screen = partial(could_have_won, n_candidates=table.n_candidates, error_rate=error_rate)
+    if isinstance(table.cells, PackedErrors):
+        differing, net = (
+            table.cells.distances(winner),
+            table.cells.counts - table.cells.counts[winner],
+        )
+        counts = np.array([differing + net, differing - net]) / 2
+        return int(screen(np.array([[1.0], [-1.0]]), counts).sum())
+    own = _shares(table, np.array([winner]))
+    return sum(
+        int(screen(own - _shares(table, chunk), np.ones(1)).sum()) for chunk in chunks(table)
+    )

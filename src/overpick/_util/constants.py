@@ -1,0 +1,37 @@
+"""Every chosen number that bears on the estimate, the intervals and the contenders.
+
+docs/method.md says where each one acts. validation/test_ablation.py switches off each of the
+first kind in turn, and fails if one buys nothing.
+"""
+
+# The estimate and the critical values.
+BIAS_ITERATIONS = 2  # times that the bias is found again, with it taken out of the true means
+FIELD_DEPTH = 3.0  # standard errors; the bias is at most the lead over the candidates this close
+TIE_WIDTH = 1.0  # rivals within this many typical maxima of the t statistic tie the leader
+UPPER_END_ITERATIONS = 4
+UPPER_END_LEAD = 0.25  # standard errors of a difference, by which the leader may truly lead
+
+# Scores without bounds.
+MAX_SE_RATIO = 4.0  # a rival that is noisier than the leader by more owes it to outliers
+LOSS_POWER = 1 / 3  # the power of a mean loss that is about normal (Wilson and Hilferty)
+MOST_PEERS = 200  # candidates among which the extreme results are looked for
+FEW_EVENTS = 12  # with fewer unusual results, the rivals' extremes stand in for the pick's own
+STRETCH = 12.0  # those extremes are then stretched by 1 + this over the number of examples
+
+# Groups.
+PRIOR_GROUP_VARIANCE = 0.25  # that of one more group, which passes or fails as a whole
+USUAL_UNEVENNESS = 2.0  # the standard error alone allows for sizes that cost up to this factor
+LEAST_DEGREES_OF_FREEDOM = 10  # with fewer, the pseudo-observations do the widening
+
+# Differences.
+PSEUDO_DIFFERENCES = 2.0  # one in each direction, added to the variance of a difference
+PRIOR_DIFFERENCES = 0.7  # full-sized ones, mixed with the observed sizes of differences
+
+
+class Thresholds:
+    """What decides which model applies to a table. These are conventions, and were not tuned."""
+
+    FALSE_ALARMS = 0.01  # of each test: for time dependence, for run effects and for a search
+    UNDATED_AUTOCORRELATION = 0.3  # benchmarks that are only sorted by topic stay below this
+    FEWEST_CHANGES = 10  # results that change less often were laid out in blocks
+    FULL_ENOUGH = 0.75  # with a smaller part of the fullest one's results, a run was cut short
