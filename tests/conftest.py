@@ -10,6 +10,7 @@ from overpick._cli import main
 
 # Tests run in parallel, and BLAS threads that wait for a busy core slow them all.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("MPLBACKEND", "agg")
 
 settings.register_profile(
     "seeded",

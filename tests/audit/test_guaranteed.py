@@ -33,7 +33,7 @@ def test_it_lies_between_bonferroni_and_the_measured_end(seed, n_candidates):
 
 
 def test_rivals_far_behind_are_not_paid_for():
-    correct = np.r_[[0.8] * 20, [0.5] * 20] > DRAWS
+    correct = DRAWS[:, :1] + DRAWS / 20 < np.repeat([0.8, 0.5], 20)
     found = audit(Results.from_correct(correct), rng=0)
     hits = correct.sum(axis=0).max()
     assert found.guaranteed == pytest.approx(stats.beta.ppf(0.045 / 20, hits, 2001 - hits))

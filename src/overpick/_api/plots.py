@@ -13,47 +13,236 @@ from overpick._util.errors import InputError
 
 
 def estimate(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the winner's score beside its corrected estimate and interval."""
+    """Draw the winner's score beside its corrected estimate and interval.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.estimate(found)
+    """
     return _plot("estimate", audit, ax)
 
 
 def gain(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the gain over the baseline beside its corrected estimate and interval."""
+    """Draw the gain over the baseline beside its corrected estimate and interval.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.gain(found)
+    """
     return _plot("gain", audit, ax)
 
 
 def leaders(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the share of half splits that each leading candidate wins, with contenders marked."""
+    """Draw the share of half splits that each leading candidate wins, with contenders marked.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.leaders(found)
+    """
     return _plot("leaders", audit, ax)
 
 
 def search(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the apparent and the expected score against the number of candidates tried."""
+    """Draw the apparent and the expected score against the number of candidates tried.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.search(found)
+    """
     return _plot("search", audit, ax)
 
 
 def levels(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw how many candidates score at each level: their splitting."""
+    """Draw how many candidates score at each level: their splitting.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.levels(found)
+    """
     return _plot("levels", audit, ax)
 
 
 def disagreement(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw a clustered map of how far the leading candidates' results differ: their similarity."""
+    """Draw a clustered map of how far the leading candidates' results differ: their similarity.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.disagreement(found)
+    """
     return _plot("disagreement", audit, ax)
 
 
 def causes(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the luck as it is, and without similarity, splitting or both."""
+    """Draw the luck as it is, and without similarity, splitting or both.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.causes(found)
+    """
     return _plot("causes", audit, ax)
 
 
 def overfitting(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the probability of overfitting against epsilon, beside the classical bounds."""
+    """Draw the probability of overfitting against epsilon, beside the classical bounds.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.overfitting(found)
+    """
     return _plot("overfitting", audit, ax)
 
 
 def plan(result: Audit | Plan, ax: Axes | None = None) -> Axes:
-    """Draw the luck and the cost of a wrong pick against the number of examples."""
+    """Draw the luck and the cost of a wrong pick against the number of examples.
+
+    Parameters
+    ----------
+    result : Audit or Plan
+        An audit, whose table is then the pilot, or a plan.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 8)) < 0.8
+    >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
+    >>> ax = plot.plan(found)
+    """
     if not isinstance(result, Plan):
         return _plot("plan", result, ax)
     plan_text = PlanText(result)

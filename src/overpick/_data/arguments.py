@@ -1,6 +1,6 @@
 """The arguments that every constructor of `Results` takes, checked and put in one order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -11,6 +11,9 @@ from overpick._data.design import Design, FoundDates
 from overpick._data.frames import aligned, index_of, split_frame
 from overpick._data.labelled import LabelledArray, as_column, as_labelled
 from overpick._util.errors import InputError
+from overpick._util.text import distinct_names
+
+Parents = Mapping[Any, Any] | Sequence[Any]
 
 _PER_ROW = ("y_true", "examples", "groups", "strata", "weights", "folds", "runs", "time")
 
@@ -20,6 +23,7 @@ class Arguments(NamedTuple):
     design: Design
     y_true: NDArray[Any]
     notes: tuple[str, ...]
+    parents: tuple[tuple[str, ...], ...] | None
 
 
 def parse_arguments(table: Any, given: Mapping[str, Any]) -> Arguments:
@@ -34,7 +38,40 @@ def parse_arguments(table: Any, given: Mapping[str, Any]) -> Arguments:
     array = as_labelled(table, given["names"], max_dimensions=3 if has_truth else 2)
     y_true, n_rows = per_row.pop("y_true"), len(array.cells)
     truth = as_column("y_true", y_true, n_rows) if has_truth else np.empty(0)
-    return Arguments(array, Design.checked(n_rows, **per_row), truth, tuple(notes))
+    parents = None if given["parents"] is None else _checked_parents(given["parents"], array.labels)
+    return Arguments(array, Design.checked(n_rows, **per_row), truth, tuple(notes), parents)
+
+
+def _checked_parents(parents: Parents, labels: Sequence[Any]) -> tuple[tuple[str, ...], ...]:
+    """Each candidate's parents by name. None stands for no parent, as in GEPA's `[None]`."""
+    names = distinct_names(labels)
+    by_name = {name: position for position, name in enumerate(names)}
+
+    def find(one: Any, role: str) -> int:
+        is_known = isinstance(one, str) and one in by_name
+        return by_name[one] if is_known else position_of(one, names, role, labels)
+
+    if isinstance(parents, Mapping):
+        by_child = {find(child, "child"): own for child, own in parents.items()}
+    elif isinstance(parents, Sized) and not isinstance(parents, str) and len(parents) == len(names):
+        by_child = dict(enumerate(parents))
+    else:
+        raise InputError(
+            f"parents must have an entry for each of the {len(names):,} candidates, or map "
+            "candidates to their parents."
+        )
+    lineage = []
+    for child in range(len(names)):
+        own = by_child.get(child)
+        several = own if np.iterable(own) and not isinstance(own, str) else [own]
+        positions = [find(one, "parent") for one in several if one is not None]
+        if max(positions, default=-1) >= child:
+            raise InputError(
+                f"A parent of {names[child]!r} does not come before it. Put the candidates in the "
+                "order in which they were tried."
+            )
+        lineage.append(tuple(names[position] for position in positions))
+    return tuple(lineage)
 
 
 def position_of(

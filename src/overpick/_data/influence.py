@@ -57,12 +57,12 @@ class InfluenceValues:
                 informative[chunk] = evaluation.informative
         examples = design.effective_examples * completeness(table) * informative
         design_effect = max(se_inflation**2 / design.dates_per_unit, 1)
-        units = min(design.n_units, constants.USUAL_UNEVENNESS * design.effective_units)
-        counts = (np.array([examples, np.minimum(examples, units)]) / design_effect).clip(1)
+        n_groups = min(design.n_units, constants.USUAL_UNEVENNESS * design.effective_units)
+        sizes = (np.array([examples, np.minimum(examples, n_groups)]) / design_effect).clip(1)
         degrees = design.n_units if design.is_plain else design.degrees_of_freedom
         run_se = np.zeros(len(se)) if table.run_se is None else table.run_se
         se = np.hypot(se * se_inflation, run_se)
-        return cls(scores, se, run_se, *counts, degrees, worst, best, standardized)
+        return cls(scores, se, run_se, sizes[0], sizes[1], degrees, worst, best, standardized)
 
     @property
     def n_units(self) -> int:

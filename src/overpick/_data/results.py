@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from overpick._data.arguments import Arguments, parse_arguments, position_of
+from overpick._data.arguments import Arguments, Parents, parse_arguments, position_of
 from overpick._data.design import FoundDates
 from overpick._data.metrics.metric import Metric
 from overpick._data.metrics.predictions import encode_predictions, two_class_problems
@@ -27,6 +27,7 @@ from overpick._util.errors import InputError
 from overpick._util.text import counted, distinct_names
 
 Missing = Literal["wrong", "drop"]
+TaskWeighting = Literal["pooled", "macro", "unstated"]
 Time = ArrayLike | FoundDates | bool
 
 _TABLE = """
@@ -54,6 +55,8 @@ runs : array_like, optional
 time : array_like or bool, optional
     A date per row; True if the rows are in time order; False if their order means nothing.
     By default, dependence in time is allowed for where it shows.
+parents : mapping or sequence, optional
+    For each candidate, the names or positions of the earlier ones that it was built from.
 missing : {"wrong", "drop"}, optional
     "wrong" counts gaps as failures. "drop" averages the repeats that are there, and removes
     the examples that still have a gap. By default gaps stay, and the audit allows for the
@@ -94,6 +97,8 @@ class Results(Table, Displayable):
     notes: tuple[str, ...] = ()
     _legend: str | None = None
     _contents: frozenset[str] = frozenset()  # a digest of each example, where files hold them
+    _parents: tuple[tuple[str, ...], ...] | None = None  # by name, for each candidate
+    _task_weighting: TaskWeighting | None = None  # if the strata are tasks: how they are combined
     _origin: str = ""  # the name of the file or folder that was read
 
     @classmethod
@@ -110,6 +115,7 @@ class Results(Table, Displayable):
         folds: ArrayLike | None = None,
         runs: ArrayLike | None = None,
         time: Time | None = None,
+        parents: Parents | None = None,
         missing: Missing | None = None,
     ) -> Self:
         """Take a table in which 1 is right and 0 is wrong.
@@ -147,6 +153,7 @@ class Results(Table, Displayable):
         folds: ArrayLike | None = None,
         runs: ArrayLike | None = None,
         time: Time | None = None,
+        parents: Parents | None = None,
         missing: Missing | None = None,
     ) -> Self:
         """Take a table in which 1 is wrong and 0 is right.
@@ -188,6 +195,7 @@ class Results(Table, Displayable):
         folds: ArrayLike | None = None,
         runs: ArrayLike | None = None,
         time: Time | None = None,
+        parents: Parents | None = None,
         missing: Missing | None = None,
     ) -> Self:
         """Take a real score or loss for each example.
@@ -238,6 +246,7 @@ class Results(Table, Displayable):
         folds: ArrayLike | None = None,
         runs: ArrayLike | None = None,
         time: Time | None = None,
+        parents: Parents | None = None,
         missing: Missing | None = None,
     ) -> Self:
         """Score each candidate's predictions against the truth, as scikit-learn would.
@@ -294,7 +303,12 @@ class Results(Table, Displayable):
         design, labels = given.design, tuple(given.table.labels)
         truth = np.zeros(design.n_rows) if truth is None else truth
         cells = stored(cells, scoring)
-        results = cls(labels, cells, truth, scoring, design, notes=given.notes, _legend=legend)
+        details: dict[str, Any] = {
+            "notes": given.notes,
+            "_legend": legend,
+            "_parents": given.parents,
+        }
+        results = cls(labels, cells, truth, scoring, design, **details)
         if design.weights is not None and not design.weights.all():
             results = take_rows(results, np.flatnonzero(design.weights))
         if not completeness(results).any():
@@ -397,7 +411,8 @@ class Results(Table, Displayable):
             positions = np.array([self.index(one) for one in candidates], np.intp)
         if not len(positions) or positions.min() < 0 or positions.max() >= self.n_candidates:
             raise InputError(f"Choose at least one of the candidates 0 to {self.n_candidates - 1}.")
-        return take_candidates(replace(self, labels=self.names), positions)
+        parents = self._parents and tuple(self._parents[position] for position in positions)
+        return take_candidates(replace(self, labels=self.names, _parents=parents), positions)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the names and scores, and how the table was read, as plain data.

@@ -32,7 +32,7 @@ _SWE_BENCH_ID = re.compile(r"([\w.-]+__[\w.-]+)-\d+|(unnamed \d+)")
 
 
 def read(*paths: PathLike, **options: Any) -> Results:
-    """Read per-example results from tables, or from the logs of an evaluation tool.
+    r"""Read per-example results from tables, or from the logs of an evaluation tool.
 
     Tables may be CSV, TSV, xlsx, Parquet, JSON, JSON Lines, .npy or .npz: wide, long, one file
     for each candidate, or predictions beside a label. Logs may be those of lm-evaluation-harness,
@@ -40,7 +40,7 @@ def read(*paths: PathLike, **options: Any) -> Results:
 
     Parameters
     ----------
-    *paths
+    *paths : str or path
         Files or folders; "-" is standard input. "NAME=PATH" names a candidate, and several paths
         under one name are runs of it.
     **options
@@ -51,11 +51,22 @@ def read(*paths: PathLike, **options: Any) -> Results:
         `instances`, `trust_ids`, `sheet`, `encoding`, `delimiter` and `decimal`.
         `overpick convert --help` explains each. `n_jobs` caps the threads that parse a large CSV.
 
+    Returns
+    -------
+    Results
+        The candidates of all the files, joined by example.
+
     Raises
     ------
     InputError
         If a file is damaged, or could be read in more than one way. The message names the place
         and the option that settles it.
+
+    Examples
+    --------
+    >>> _ = Path("runs.csv").write_text("id,small,large\nq1,1,1\nq2,0,1\n")
+    >>> read("runs.csv").scores
+    array([0.5, 1. ])
     """
     for name in options:
         one_of("An option's name", name, [field.name for field in fields(ReadOptions)])

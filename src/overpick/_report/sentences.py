@@ -102,7 +102,7 @@ class Summary:
     @property
     def guarantee(self) -> str | None:
         return self.proved_limit and (
-            f"A more cautious limit has a finite-sample proof: with {self.level} confidence, the "
+            f"One limit has a finite-sample proof: with {self.level} confidence, the "
             f"true score is {self.proved_limit}."
         )
 

@@ -16,7 +16,7 @@ from overpick._inference.small_sample import (
     unseen_event_margin,
 )
 from overpick._selection.time_dependence import TimeDependence, time_dependence
-from overpick._util.arrays import Floats, Indices, Mask
+from overpick._util.arrays import Floats, Indices, Mask, divide
 from overpick._util.errors import InputError, option
 
 
@@ -112,9 +112,9 @@ class AuditState:
         """How far one more example could move the pick's lead over each candidate."""
         influence, n = self.influence, effective_sample_size(self.influence)
         if influence.is_bounded:
-            return influence.span / np.minimum(n, n[pick])
+            return divide(influence.span, np.minimum(n, n[pick]))
         own = np.abs(influence.columns(np.array([pick]))).max()
-        lead = np.abs(influence.scores[pick] - influence.scores) / n[pick]
+        lead: Floats = np.abs(influence.scores[pick] - influence.scores) / n[pick]
         return np.maximum(lead, max(own, self.unseen_event_margin(pick)))
 
 

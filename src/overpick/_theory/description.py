@@ -24,27 +24,39 @@ class Description(Displayable):
 
     Attributes
     ----------
-    shatter_coefficient
+    shatter_coefficient : int
         The number of classifiers.
-    shatter_profile
+    shatter_profile : dict
         How many of them make each number of errors.
-    mean_distance
+    mean_distance : float
         On how many examples two of them differ, on average.
-    n_edges, n_components, largest_component
-        Sizes of the connectivity graph, which joins classifiers that differ on one example.
-    is_chain
+    n_edges : int
+        The number of pairs that differ on one example: the edges of the connectivity graph.
+    n_components : int
+        The number of that graph's connected components.
+    largest_component : int
+        The number of classifiers in the largest.
+    is_connected : bool
+        Whether there is only one.
+    is_chain : bool
         Whether each candidate differs from the next on one example, as they are listed; or the
         connectivity graph is a single path, which puts them in such an order.
-    is_threshold_chain
+    is_threshold_chain : bool
         Whether they have an order along which each example changes at most once.
-    n_undecided
+    n_undecided : int
         Classifiers that count as selectable only because the search for a split gave up.
-    candidates
+    candidates : ndarray
         The position in the table of each classifier's first copy.
-    edges
+    edges : ndarray
         Pairs of those positions; the second has the one error more.
-    components
+    components : ndarray
         The number of each classifier's component, in the order of `candidates`.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> describe(families.monotone_chain(20, 4, 2)).is_chain
+    True
     """
 
     shatter_coefficient: int
@@ -73,6 +85,29 @@ def describe(
 
     With `selectable`, only those count that have the fewest errors on some training set of
     `n_train` examples and win the tie by the rule `ties`, as in Vorontsov (2009).
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    selectable : bool, default False
+        Count only the classifiers that some split selects.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+
+    Returns
+    -------
+    Description
+        Their number, their error counts and their connectivity.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> describe(families.monotone_chain(20, 4, 2)).shatter_profile
+    {4: 1, 5: 1, 6: 1}
     """
     problem = OverfittingProblem.of(packed_errors(results), 0, n_train=n_train, ties=ties)
     classifiers = Classifiers.of(problem, selectable=selectable)
@@ -80,7 +115,24 @@ def describe(
 
 
 def distances(results: Results) -> NDArray[np.int32]:
-    """On how many examples does each pair of candidates differ? Candidates x candidates."""
+    """On how many examples does each pair of candidates differ? Candidates x candidates.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+
+    Returns
+    -------
+    ndarray of int
+        The Hamming distances.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> distances(families.two_classifiers(20, 3, 1, 2)).tolist()
+    [[0, 3], [3, 0]]
+    """
     table = packed_errors(results)
     if table.n_candidates > _MOST_IN_A_MATRIX:
         raise InputError(f"A matrix of distances holds {_MOST_IN_A_MATRIX:,} at most. {USE_FEWER}")

@@ -38,7 +38,29 @@ def checked_best(n_examples: int, n_errors: int, n_more: int = 0) -> tuple[int, 
 
 
 def two_classifiers(n_examples: int, n_shared: int, n_first: int, n_second: int) -> Results:
-    """Two classifiers with `n_shared` common errors, and `n_first` and `n_second` of their own."""
+    """Two classifiers with `n_shared` common errors, and `n_first` and `n_second` of their own.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_shared : int
+        The number of errors that both make.
+    n_first : int
+        The number of errors that this one alone makes.
+    n_second : int
+        The number of errors that this one alone makes.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> two_classifiers(10, 2, 1, 3).scores
+    array([0.7, 0.5])
+    """
     own = [whole_number("n_first", n_first), whole_number("n_second", n_second)]
     n_examples, n_shared = checked_best(n_examples, whole_number("n_shared", n_shared), sum(own))
     _require_room(2, n_examples)
@@ -46,22 +68,104 @@ def two_classifiers(n_examples: int, n_shared: int, n_first: int, n_second: int)
 
 
 def monotone_chain(n_examples: int, n_errors: int, depth: int) -> Results:
-    """A best classifier, then `depth` more, each adding one error to the one before."""
+    """A best classifier, then `depth` more, each adding one error to the one before.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> monotone_chain(10, 2, 2).scores
+    array([0.8, 0.7, 0.6])
+    """
     return monotone_grid(n_examples, n_errors, depth, 1)
 
 
 def unimodal_chain(n_examples: int, n_errors: int, depth: int) -> Results:
-    """Two monotone chains that share their best classifier and none of their further errors."""
+    """Two monotone chains that share their best classifier and none of their further errors.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> unimodal_chain(10, 2, 2).scores
+    array([0.8, 0.7, 0.7, 0.6, 0.6])
+    """
     return _bundle(n_examples, n_errors, whole_number("depth", depth), 2)
 
 
 def unit_neighbourhood(n_examples: int, n_errors: int, n_neighbours: int) -> Results:
-    """A best classifier, and `n_neighbours` that each add a different single error to it."""
+    """A best classifier, and `n_neighbours` that each add a different single error to it.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    n_neighbours : int
+        The number of classifiers beside the best.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> unit_neighbourhood(10, 2, 2).scores
+    array([0.8, 0.7, 0.7])
+    """
     return _bundle(n_examples, n_errors, 1, whole_number("n_neighbours", n_neighbours))
 
 
 def monotone_grid(n_examples: int, n_errors: int, depth: int, n_dimensions: int) -> Results:
-    """Every combination of steps along `n_dimensions` monotone chains from one best classifier."""
+    """Every combination of steps along `n_dimensions` monotone chains from one best classifier.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+    n_dimensions : int
+        The number of chains.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> monotone_grid(10, 2, 2, 2).n_candidates
+    9
+    """
     depth = whole_number("depth", depth)
     n_dimensions = whole_number("n_dimensions", n_dimensions, 1)
     n_examples, n_errors = checked_best(n_examples, n_errors, depth * n_dimensions)
@@ -72,12 +176,50 @@ def monotone_grid(n_examples: int, n_errors: int, depth: int, n_dimensions: int)
 
 
 def full_layer(n_examples: int, n_errors: int) -> Results:
-    """Every classifier that makes exactly `n_errors` errors."""
+    """Every classifier that makes exactly `n_errors` errors.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors on all the examples.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> full_layer(6, 2).n_candidates
+    15
+    """
     return central_slice(n_examples, n_errors, n_examples)
 
 
 def hamming_ball(n_examples: int, n_errors: int, radius: int) -> Results:
-    """Every classifier within `radius` disagreements of a centre that makes `n_errors` errors."""
+    """Every classifier within `radius` disagreements of a centre that makes `n_errors` errors.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the centre.
+    radius : int
+        On how many examples, at most, a classifier differs from the centre.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> hamming_ball(6, 2, 2).n_candidates
+    22
+    """
     n_examples, n_errors = checked_best(n_examples, n_errors)
     radius = whole_number("radius", radius)
     moves = (
@@ -89,7 +231,27 @@ def hamming_ball(n_examples: int, n_errors: int, radius: int) -> Results:
 
 
 def central_slice(n_examples: int, n_errors: int, radius: int) -> Results:
-    """The classifiers of a Hamming ball that make as many errors as its centre."""
+    """The classifiers of a Hamming ball that make as many errors as its centre.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the centre.
+    radius : int
+        On how many examples, at most, a classifier differs from the centre.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> central_slice(6, 2, 2).n_candidates
+    9
+    """
     n_examples, n_errors = checked_best(n_examples, n_errors)
     most = min(whole_number("radius", radius) // 2, n_errors, n_examples - n_errors)
     return _around(n_examples, n_errors, ((swaps, swaps) for swaps in range(most + 1)))
@@ -99,6 +261,21 @@ def threshold_chain(labels: ArrayLike) -> Results:
     """Every threshold on one feature: candidate `t` predicts 1 from position `t` on.
 
     `labels` holds the 0/1 labels in the order of the feature.
+
+    Parameters
+    ----------
+    labels : array_like
+        The 0/1 labels, in the order of the feature.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> threshold_chain([0, 1, 0, 1]).scores
+    array([0.5 , 0.75, 0.5 , 0.75, 0.5 ])
     """
     truth = as_labels(labels)
     if len(truth) < 2:
@@ -111,6 +288,27 @@ def split_chain(n_examples: int, n_errors: int, n_candidates: int, *, rng: Rng =
     """A chain whose error counts spread out: each step flips one example, drawn uniformly.
 
     It starts from `n_errors` random errors and drifts towards erring on half of the examples.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the first classifier.
+    n_candidates : int
+        The number of classifiers.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> split_chain(10, 2, 4, rng=0).scores
+    array([0.8, 0.7, 0.6, 0.7])
     """
     random = generator(rng)
     start, n_steps = _random_start(n_examples, n_errors, n_candidates, random)
@@ -120,7 +318,29 @@ def split_chain(n_examples: int, n_errors: int, n_candidates: int, *, rng: Rng =
 def nonsplit_chain(
     n_examples: int, n_errors: int, n_candidates: int, *, rng: Rng = None
 ) -> Results:
-    """A chain that stays on two error levels: it adds a random error, then removes a random one."""
+    """A chain that stays on two error levels: it adds a random error, then removes a random one.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the first classifier.
+    n_candidates : int
+        The number of classifiers.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> nonsplit_chain(10, 2, 4, rng=0).scores
+    array([0.8, 0.7, 0.8, 0.7])
+    """
     random = generator(rng)
     checked_best(n_examples, n_errors, 1)
     start, n_steps = _random_start(n_examples, n_errors, n_candidates, random)
@@ -136,7 +356,25 @@ def nonsplit_chain(
 
 
 def nonchain(results: Results, *, rng: Rng = None) -> Results:
-    """The same error counts with no similarity: each candidate's errors are shuffled apart."""
+    """The same error counts with no similarity: each candidate's errors are shuffled apart.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+
+    Returns
+    -------
+    Results
+        A column for each classifier.
+
+    Examples
+    --------
+    >>> nonchain(monotone_chain(10, 2, 2), rng=0).scores
+    array([0.8, 0.7, 0.6])
+    """
     table, random = packed_errors(results), generator(rng)
     shuffled = (
         random.permuted(table.take(rows).unpack(), axis=1)

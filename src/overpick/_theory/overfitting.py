@@ -40,37 +40,48 @@ def overfitting(
 
     Parameters
     ----------
-    results
+    results : Results
         A complete, unweighted 0/1 table.
-    epsilon
+    epsilon : float, Fraction or sequence, default 0.05
         The gap, from 0 to 1, or a sequence of gaps for a whole curve from one run. It is compared
         exactly, and a float means its shortest decimal form: 0.05 is 1/20.
-    n_train
+    n_train : int, optional
         The number of training examples; half of all by default, rounded down.
-    ties
+    ties : str, default "pessimistic"
         Among candidates tied in training, "pessimistic" picks the one with most errors in all,
         "optimistic" the one with fewest and "first" the earliest; "random" averages over them.
-    uniform
+    uniform : bool, default False
         Give the probability that any candidate has such a gap, picked or not.
-    method
+    method : {"auto", "exact", "sample"}, default "auto"
         "sample" draws random splits. "exact" counts all splits, which the table must allow: by
         having few different examples among those that candidates disagree on, or by being a chain
         of thresholds in any order. It refuses at once what would take over five minutes. "auto" is
         exact if that takes about two seconds or less; the result's `exact` says which it was.
-    n_splits
+    n_splits : int, optional
         How many splits to draw; 10,000 by default.
-    rng
+    rng : int or numpy.random.Generator, optional
         A seed or a NumPy generator. One seed gives one answer, whatever `backend` and `n_jobs`.
-    backend
+    backend : {"auto", "numpy", "numba"}, default "auto"
         "numpy", "numba", or "auto", which compiles only for large jobs. Exact answers for threshold
         chains of more than a few hundred examples need the compiler, which "numpy" rules out.
-    n_jobs
+    n_jobs : int, optional
         The most threads to use; all cores by default.
+
+    Returns
+    -------
+    Overfitting
+        The probability, whether it is exact, and the pick's mean error rates.
 
     References
     ----------
     Vorontsov (2009), Splitting and similarity phenomena in the sets of classifiers and their
     effect on the probability of overfitting. Pattern Recognition and Image Analysis 19(3).
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> round(overfitting(families.monotone_chain(200, 10, 5)).probability, 4)
+    0.139
     """
     table = packed_errors(results)
     problem = OverfittingProblem.of(table, epsilon, n_train=n_train, ties=ties)

@@ -23,12 +23,21 @@ class Prefixes(Displayable):
 
     Attributes
     ----------
-    probability
+    probability : ndarray
         The sampled probability of overfitting.
-    shatter_coefficient, shatter_coefficient_best
-        The effective local shatter coefficients: that probability divided by a lone classifier's,
-        taking the one of the prefix likeliest to overfit, or the one with fewest errors. Entries
-        are masked where that classifier cannot overfit.
+    shatter_coefficient : masked array
+        The probability over that of the prefix's classifier that is likeliest to overfit alone.
+        Masked where it cannot.
+    shatter_coefficient_best : masked array
+        The same, for its classifier with the fewest errors.
+    n_splits : int
+        How many splits were drawn.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> prefixes(families.monotone_chain(100, 10, 5), rng=0).n_splits
+    10000
     """
 
     probability: NDArray[np.float64]
@@ -60,6 +69,39 @@ def prefixes(
 
     One pass over one set of random splits answers for every prefix, so the curve is smooth. The
     arguments are those of `overfitting`. See Figures 4 and 5 in Vorontsov (2009).
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    uniform : bool, default False
+        Give the probability that any candidate overfits, picked or not.
+    n_splits : int, optional
+        How many splits to draw; by default 10,000.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+    backend : {"auto", "numpy", "numba"}, default "auto"
+        What counts the errors on sampled splits. It never changes an answer.
+    n_jobs : int, optional
+        The most threads to use; by default all cores.
+
+    Returns
+    -------
+    Prefixes
+        The sampled probability for each number of candidates.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> prefixes(families.monotone_chain(100, 10, 5), rng=0).probability.shape
+    (6,)
     """
     problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
     splits = splits_for(problem, n_splits, rng)

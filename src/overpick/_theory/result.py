@@ -29,24 +29,46 @@ class Overfitting(Displayable):
 
     Attributes
     ----------
-    probability
+    epsilon : float
+        The gap that counts as overfitting.
+    probability : float
         Q; or, if `uniform`, the probability that any classifier has such a gap.
-    interval
+    interval : (float, float)
         The 95% Monte Carlo interval of a sampled probability. Both ends equal an exact one.
-    fraction
+    exact : bool
+        Whether all splits were counted.
+    fraction : Fraction or None
         The probability as a fraction, when it is exact and that was affordable.
-    mean_train_error, mean_test_error
-        The picked classifier's mean error rates.
-    shatter_coefficient, shatter_coefficient_best
-        The effective local shatter coefficients of Vorontsov (2009): the probability divided by
-        that of a lone classifier, taking the one likeliest to overfit, or the one with fewest
-        errors. None if that is 0 or unknown, or if no sampled split overfitted.
-    n_splits
-        How many splits were sampled; None if the answer is exact.
-    ties
+    mean_train_error : float or None
+        The picked classifier's mean error rate on that side of the split.
+    mean_test_error : float or None
+        The picked classifier's mean error rate on that side of the split.
+    shatter_coefficient : float or None
+        The effective local shatter coefficient of Vorontsov (2009): the probability over that of
+        the lone classifier likeliest to overfit. None if that is 0 or unknown, or if no sampled
+        split overfitted.
+    shatter_coefficient_best : float or None
+        The same, for the classifier with the fewest errors.
+    uniform : bool
+        Whether the probability is that any classifier overfits.
+    ties : str or None
         The tie rule; None for a learning algorithm that makes its own choice.
-    classifiers
+    n_candidates : int or None
+        The number of classifiers, if they came as a table.
+    n_examples : int
+        The number of examples.
+    n_train : int
+        The number of training examples in a split.
+    n_splits : int or None
+        How many splits were sampled; None if the answer is exact.
+    classifiers : Results or None
         The results of the classifiers that a learning algorithm produced, if they were kept.
+
+    Examples
+    --------
+    >>> from overpick import families, overfitting
+    >>> overfitting(families.full_layer(6, 2)).exact
+    True
     """
 
     epsilon: Any

@@ -39,12 +39,12 @@ def audit_study(
 
     Parameters
     ----------
-    study
+    study : optuna.Study
         A study whose objective called `record`. Trials that violate a constraint are left out.
-    winner
+    winner : str, int or FrozenTrial, optional
         The trial to audit, or its name or number. By default `study.best_trial`, or with several
         objectives the best on the first.
-    baseline
+    baseline : str, int or FrozenTrial, optional
         The trial to measure the gain from, or its name or number. It need not be feasible.
     {settings}
 

@@ -43,27 +43,37 @@ def record(
 
     Parameters
     ----------
-    trial
+    trial : optuna.Trial
         The running trial. With a finished or fixed one, as in `objective(study.best_trial)`,
         nothing is stored and the value is the score on all examples.
-    outcomes
+    outcomes : array_like
         A score or loss per example, as the study's (first) direction says, or predictions if
         `y_true` is given. NaN marks an example not yet reached. A later call replaces an earlier.
         If all are NaN, as when training diverges, so is the value, which fails that trial alone.
-    y_true, metric, tolerance, positive_label
-        As in `Results.from_predictions`.
-    step
+    y_true : array_like, optional
+        The truth, if `outcomes` are predictions.
+    metric : str, optional
+        How predictions are scored, as in `Results.from_predictions`; by default accuracy.
+    step : int, optional
         Also report the value to the pruner, as this step.
-    sealed_share
-        By default a quarter, or nothing if the sampler is random or a table and there is no sign of
+    sealed_share : float, optional
+        By default a quarter, or nothing if the sampler is random or a grid and there is no sign of
         pruning, which is adaptive too. The first trial settles it, or `unsealed_rows`.
-    n_folds
+    n_folds : int, optional
         If outcomes are cross-validated, the number of folds. It widens the interval.
-    groups, strata, weights
-        A value per example, as in `Results`. Groups are sealed whole.
-    time
+    groups : array_like, optional
+        A label per example. Groups are resampled, and sealed, whole.
+    strata : array_like, optional
+        A label per example, where the number of each was fixed by design.
+    weights : array_like, optional
+        How much each example counts.
+    time : bool, optional
         True if the examples are in time order: the latest are sealed, and the interval allows for
         dependence. False if their order means nothing. By default it is allowed for where it shows.
+    tolerance : float, optional
+        With accuracy on numbers: a miss of this much or more is an error.
+    positive_label : object, optional
+        The positive one of two classes.
 
     Returns
     -------

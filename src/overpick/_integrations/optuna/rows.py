@@ -33,17 +33,19 @@ def unsealed_rows(
 
     Parameters
     ----------
-    trial
+    trial : optuna.Trial or optuna.Study
         The running trial, or the study. A finished trial gives the rows that it had, and a fixed
         one those of a new study.
-    n_examples
+    n_examples : int
         How many outcomes `record` is given.
-    sealed_share
+    sealed_share : float, optional
         By default what the study has sealed already, or else a quarter.
-    groups, time
+    groups : array_like, optional
         The same as `record` is given.
-    strata
+    strata : array_like, optional
         A label per example, such as its class, of which each gives its share to the seal.
+    time : bool, optional
+        The same as `record` is given.
 
     Returns
     -------

@@ -25,9 +25,9 @@ def stop_when_flat(
 
     Parameters
     ----------
-    patience
+    patience : int, default 20
         How many trials back to compare with. The comparison is made four times in that many.
-    min_gain
+    min_gain : float, default 0.0
         The rise over those trials, in units of the score, that is too small to go on for.
 
     Returns

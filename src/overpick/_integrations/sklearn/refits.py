@@ -53,27 +53,47 @@ def estimator_overfitting(
 
     Parameters
     ----------
-    estimator
+    estimator : estimator
         Any scikit-learn classifier or regressor; a pipeline or a whole search will do. Where a
         `random_state` in it is None, even a splitter's, each split gets its own seed from `rng`.
-    epsilon
+    X : array_like
+        The features, with a row per example.
+    y : array_like
+        The target of each example.
+    epsilon : float, Fraction or sequence, default 0.05
         The gap in error rate, from 0 to 1, or a sequence of gaps.
-    n_train
+    n_train : int, optional
         The number of training examples; half of all by default.
-    tolerance
+    n_splits : int, default 200
+        How many times to refit.
+    tolerance : float, optional
         For a regressor, how far off a prediction has to be to count as an error.
-    params
+    params : dict, optional
         Passed to the estimator's `fit`. Those with a value per example are split with `X`.
-    rng
+    rng : int or numpy.random.Generator, optional
         A seed or a NumPy generator. One seed gives one answer, whatever `n_jobs` and `backend`.
-    n_jobs, backend
-        Passed to joblib, whose `parallel_config` gives the defaults. "dask" uses the current
-        Dask client.
+    n_jobs : int, optional
+        The number of joblib workers; `parallel_config` gives the default.
+    backend : str, optional
+        The joblib back end. "dask" uses the current Dask client.
+
+    Returns
+    -------
+    Overfitting
+        The sampled probability, and the classifiers that were learned.
 
     References
     ----------
     Vorontsov (2009), Splitting and similarity phenomena in the sets of classifiers and their
     effect on the probability of overfitting. Pattern Recognition and Image Analysis 19(3).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> estimator_overfitting(DecisionTreeClassifier(), X, y, n_splits=20, rng=0).mean_train_error
+    0.0
     """
     targets = targets_of(X, y)
     if classes_of(estimator, targets) is None and tolerance is None:

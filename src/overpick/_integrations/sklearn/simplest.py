@@ -32,14 +32,29 @@ def simplest_contender(
 
     Parameters
     ----------
-    complexity
+    complexity : str or callable
         A parameter's name, such as "max_depth", where None counts as unlimited; or a function of
         a candidate's parameters, such as `lambda params: -params["alpha"]`. Least is simplest,
         and the better score settles a tie.
-    metric
+    metric : str, optional
         Which metric decides, if the search has several.
-    confidence_level
+    confidence_level : float, default 0.95
         How sure to be that the contenders hold the best. A higher level gives a simpler pick.
+
+    Returns
+    -------
+    callable
+        To be given to a search as `refit`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> tree, grid = DecisionTreeClassifier(random_state=0), {"max_depth": [1, 2, 8]}
+    >>> search = GridSearchCV(tree, grid, refit=simplest_contender("max_depth"))
+    >>> search.fit(*load_iris(return_X_y=True)).best_params_
+    {'max_depth': 1}
     """
     if not (isinstance(complexity, str) or callable(complexity)):
         raise InputError(

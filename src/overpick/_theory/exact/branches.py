@@ -42,7 +42,44 @@ def monotone_grid(
     ties: str = "pessimistic",
     as_float: bool = False,
 ) -> Number:
-    """Q of every combination of steps along `n_dimensions` monotone chains."""
+    """Q of every combination of steps along `n_dimensions` monotone chains.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+    n_dimensions : int
+        The number of chains.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> round(monotone_grid(200, 10, 3, 2, as_float=True), 4)
+    0.21
+    """
     depth = whole_number("depth", depth)
     n_dimensions = whole_number("n_dimensions", n_dimensions, 1)
     n_examples, m = checked_best(n_examples, n_errors, depth * n_dimensions)
@@ -68,7 +105,42 @@ def unit_neighbourhood(
     ties: str = "pessimistic",
     as_float: bool = False,
 ) -> Number:
-    """Q of a best classifier and `n_neighbours` that each add a different single error."""
+    """Q of a best classifier and `n_neighbours` that each add a different single error.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    n_neighbours : int
+        The number of classifiers beside the best.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> round(unit_neighbourhood(200, 10, 5, as_float=True), 4)
+    0.1618
+    """
     n_neighbours = whole_number("n_neighbours", n_neighbours)
     n_examples, m = checked_best(n_examples, n_errors, n_neighbours)
     if best_wins(ties):

@@ -26,7 +26,42 @@ def monotone_chain(
     ties: str = "pessimistic",
     as_float: bool = False,
 ) -> Number:
-    """Q of a best classifier and `depth` more, each adding one error to the one before."""
+    """Q of a best classifier and `depth` more, each adding one error to the one before.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> round(monotone_chain(200, 10, 5, as_float=True), 4)
+    0.139
+    """
     depth = whole_number("depth", depth)
     n_examples, m = checked_best(n_examples, n_errors, depth)
     return _chains(weights_for(n_examples, m, epsilon, n_train, as_float), m, depth, 1, ties)
@@ -42,7 +77,42 @@ def unimodal_chain(
     ties: str = "pessimistic",
     as_float: bool = False,
 ) -> Number:
-    """Q of two monotone chains that share their best classifier and no further error."""
+    """Q of two monotone chains that share their best classifier and no further error.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the best classifier.
+    depth : int
+        The number of steps along each chain.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> round(unimodal_chain(200, 10, 5, as_float=True), 4)
+    0.1972
+    """
     depth = whole_number("depth", depth)
     n_examples, m = checked_best(n_examples, n_errors, 2 * depth)
     return _chains(weights_for(n_examples, m, epsilon, n_train, as_float), m, depth, 2, ties)

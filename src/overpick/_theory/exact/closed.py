@@ -30,6 +30,29 @@ def one_classifier(
     """How often does a lone classifier overfit? Theorem 2.1 of Vorontsov (2009).
 
     This is a hypergeometric tail, and a sawtooth in `n_errors` because errors are whole.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors on all the examples.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Examples
+    --------
+    >>> one_classifier(200, 5)
+    Fraction(1164, 39203)
     """
     return central_slice(n_examples, n_errors, 0, epsilon, n_train=n_train, as_float=as_float)
 
@@ -48,6 +71,36 @@ def two_classifiers(
     """How often does the better of two classifiers overfit? Theorem 3.1 of Vorontsov (2009).
 
     They have `n_shared` errors in common, and `n_first` and `n_second` of their own, in any order.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_shared : int
+        The number of errors that both make.
+    n_first : int
+        The number of errors that this one alone makes.
+    n_second : int
+        The number of errors that this one alone makes.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Examples
+    --------
+    >>> round(two_classifiers(200, 10, 5, 5, as_float=True), 4)
+    0.2159
     """
     m1, m2 = whole_number("n_first", n_first), whole_number("n_second", n_second)
     n_examples, m0 = checked_best(n_examples, whole_number("n_shared", n_shared), m1 + m2)
@@ -80,7 +133,37 @@ def full_layer(
     n_train: int | None = None,
     as_float: bool = False,
 ) -> Number:
-    """Q among all classifiers with `n_errors` errors: 1 if any split can show the gap, else 0."""
+    """Q among all classifiers with `n_errors` errors: 1 if any split can show the gap, else 0.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors on all the examples.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> full_layer(20, 4)
+    Fraction(1, 1)
+    """
     radius = 2 * whole_number("n_examples", n_examples)
     return central_slice(n_examples, n_errors, radius, epsilon, n_train=n_train, as_float=as_float)
 
@@ -97,6 +180,31 @@ def central_slice(
     """Q among the classifiers with `n_errors` errors that lie within `radius` of one of them.
 
     All tie rules agree. From Frei and Tolstikhin (2013), who leave out the upper limit on errors.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the centre.
+    radius : int
+        On how many examples, at most, a classifier differs from the centre.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Examples
+    --------
+    >>> round(central_slice(200, 10, 2, as_float=True), 4)
+    0.1656
     """
     n_examples, m = checked_best(n_examples, n_errors)
     swaps = min(whole_number("radius", radius) // 2, n_examples)
@@ -118,7 +226,42 @@ def hamming_ball(
     ties: str = "pessimistic",
     as_float: bool = False,
 ) -> Number:
-    """Q among all classifiers within `radius` disagreements of one with `n_errors` errors."""
+    """Q among all classifiers within `radius` disagreements of one with `n_errors` errors.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of errors of the centre.
+    radius : int
+        On how many examples, at most, a classifier differs from the centre.
+    epsilon : float or Fraction, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    as_float : bool, default False
+        Compute in floating point, which reaches millions of examples.
+
+    Returns
+    -------
+    Fraction or float
+        The probability of overfitting over all splits.
+
+    Notes
+    -----
+    It is the share of all splits on which the classifier with the fewest training errors overfits,
+    summed in closed form from hypergeometric terms. The family is that of the function of the same
+    name in `overpick.families`.
+
+    Examples
+    --------
+    >>> round(hamming_ball(200, 10, 2, as_float=True), 4)
+    0.1656
+    """
     n_examples, m = checked_best(n_examples, n_errors)
     radius = min(whole_number("radius", radius), n_examples)
     weights = weights_for(n_examples, max(m - radius, 0), epsilon, n_train, as_float)

@@ -33,6 +33,24 @@ class ListedBound(Displayable):
     """One bound on the true error. It is `vacuous` if it allows every example to be wrong.
 
     `examples_needed` is for the comparison's `gap`; None if none was given or it is out of reach.
+
+    Attributes
+    ----------
+    name : str
+        The function of `overpick.bounds` that gives it.
+    value : float
+        The highest that the true error can be.
+    vacuous : bool
+        Whether the bound allows every example to be wrong.
+    assumption : str
+        What must hold for it to apply.
+    examples_needed : int or None
+        For the comparison's `gap`; None if none was given or it is out of reach.
+
+    Examples
+    --------
+    >>> round(compare(10, 100).quoted.value, 4)
+    0.1637
     """
 
     name: str
@@ -49,6 +67,30 @@ class BoundComparison(Displayable):
     Each holds with probability 1 - `delta` by itself. `quoted` is the one to report: it is usually
     the tightest, but is chosen without a look at the errors. To report the least of k bounds with
     the same confidence, divide `delta` by k.
+
+    Attributes
+    ----------
+    n_errors : float
+        The classifier's errors.
+    n_examples : int
+        The number of examples.
+    error_rate : float
+        The share of them that it gets wrong.
+    delta : float
+        The probability with which each bound may fail.
+    gap : float or None
+        The target of `examples_needed`.
+    winner : str or None
+        The candidate's name, if a table was given.
+    quoted : ListedBound
+        The one to report.
+    bounds : tuple of ListedBound
+        All that apply.
+
+    Examples
+    --------
+    >>> compare(100, 1000, n_candidates=50).quoted.name
+    'occam'
     """
 
     n_errors: float
@@ -84,6 +126,30 @@ def compare(
     from a posterior at `divergence` from its prior. With none of these it is taken to have been
     fixed before the examples were seen. `gap` adds the sample size that each bound needs.
 
+    Parameters
+    ----------
+    n_errors : float
+        The number of errors on the examples.
+    n_examples : int
+        The number of independent examples.
+    n_candidates : int, optional
+        The number of candidates that the classifier was chosen from.
+    vc_dimension : int or HypothesisClass, optional
+        The class that it was chosen from, or its VC dimension.
+    divergence : float, optional
+        The Kullback-Leibler divergence of the posterior from the prior, in nats.
+    delta : float, default 0.05
+        The probability with which a bound may fail.
+    gap : float, optional
+        How far above the observed error rate the bound may lie.
+
+    Returns
+    -------
+    BoundComparison
+        The bounds, tightest first, and the one to report.
+
+    Examples
+    --------
     >>> compare(100, 1000, vc_dimension=10).bounds[0].name
     'tail_inversion'
     """
@@ -117,6 +183,31 @@ def compare_table(
 
     The candidates must have been fixed before the examples were seen. Copies count, since
     candidates that agree here may differ elsewhere.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    delta : float, default 0.05
+        The probability with which a bound may fail.
+    gap : float, optional
+        How far above the observed error rate the bound may lie.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+    n_jobs : int, optional
+        The most threads to use; by default all cores.
+
+    Returns
+    -------
+    BoundComparison
+        The bounds, tightest first, and the one to report.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> bounds.compare_table(chain, rng=0).error_rate
+    0.1
     """
     table, delta = independent_errors(results), proportion("delta", delta)
     n, winner = table.n_examples, int(table.counts.argmin())

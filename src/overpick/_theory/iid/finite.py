@@ -19,8 +19,28 @@ def finite_class(
     independent examples. With probability 1 - delta it holds for all candidates at once, if they
     were fixed before the examples were seen. It is one-sided, and is not clipped at 1.
 
-    Source: MIT 6.867, lecture 13.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    n_candidates : array_like
+        The number of candidates that the classifier was chosen from.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
 
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    MIT 6.867, lecture 13.
+
+    Examples
+    --------
     >>> round(finite_class(100, 1000, 1000), 4)
     0.1704
     """
@@ -36,8 +56,26 @@ def holdout(n_errors: ArrayLike, n_examples: ArrayLike, *, delta: ArrayLike = 0.
     It is the largest error rate under which so few errors still have probability delta. The
     classifier must not have been trained or chosen on these examples.
 
-    Source: Langford 2005, Tutorial on practical prediction theory for classification.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
 
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    Langford 2005, Tutorial on practical prediction theory for classification.
+
+    Examples
+    --------
     >>> round(holdout(10, 100), 4)
     0.1637
     """
@@ -59,8 +97,30 @@ def occam(
     classifier written in b bits, pass 2**b, however large. `form="kl"` is the looser form with
     the Bernoulli divergence in place of the binomial tail.
 
-    Source: Langford 2005, Tutorial on practical prediction theory for classification.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    n_candidates : array_like
+        The number of candidates that the classifier was chosen from.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+    form : {"binomial", "kl"}, default "binomial"
+        The exact tail, or its Chernoff bound.
 
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    Langford 2005, Tutorial on practical prediction theory for classification.
+
+    Examples
+    --------
     >>> round(occam(100, 1000, 1000), 4)
     0.1416
     """

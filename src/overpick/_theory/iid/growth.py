@@ -53,6 +53,26 @@ def vc_bound(
     - "notes_closed": the same with (2en/v)^v as growth, for VC dimension v; 4^n when 2n < v.
     - "abu_mostafa": r + sqrt(8c), from Learning from data (2012).
 
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    capacity : int, HypothesisClass or callable
+        A VC dimension, a class, or a growth function.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+    form : {"vapnik", "notes", "notes_closed", "abu_mostafa"}, default "vapnik"
+        Which published form to use.
+
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    Examples
+    --------
     >>> round(vc_bound(100, 1000, 10), 4)
     0.3565
     """
@@ -73,7 +93,30 @@ def relative_deviation(
     The bound is r + 2c + 2 sqrt(c^2 + rc), with r, c and `capacity` as in `vc_bound`. Its gap
     shrinks like 1/n, not 1/sqrt(n), when r is near 0.
 
-    Source: Vapnik 1998, Statistical learning theory.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    capacity : int, HypothesisClass or callable
+        A VC dimension, a class, or a growth function.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    Vapnik 1998, Statistical learning theory.
+
+    Examples
+    --------
+    >>> round(relative_deviation(0, 1000, 10), 4)
+    0.2611
     """
     e, n, confidence = sample(n_errors, n_examples, delta)
     log_size = log_growth(capacity, 2 * n)
@@ -96,9 +139,31 @@ def tail_inversion(
     ghost sample must not depend on the errors: it is 4 `n_examples`, unless you pass `n_ghost`,
     such as the one from `ghost_size`.
 
-    Source: Leboeuf, LeBlanc and Marchand 2021, Improving generalization bounds for VC classes
-    using the hypergeometric tail inversion.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    capacity : int, HypothesisClass or callable
+        A VC dimension, a class, or a growth function.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+    n_ghost : array_like, optional
+        The size of the ghost sample; by default 4 times `n_examples`.
 
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    Leboeuf, LeBlanc and Marchand 2021, Improving generalization bounds for VC classes using the
+    hypergeometric tail inversion.
+
+    Examples
+    --------
     >>> tail_inversion(100, 1000, 10)
     0.26675
     """
@@ -128,6 +193,27 @@ def ghost_size(
     `expected_errors` is a guess made beforehand. Passing the count that was observed voids the
     bound. The search narrows a grid between 1 and 100 times `n_examples`; the bound is so flat
     and ragged near its best that a neighbouring size may be a shade better.
+
+    Parameters
+    ----------
+    n_examples : int
+        The number of independent examples.
+    capacity : int, HypothesisClass or callable
+        A VC dimension, a class, or a growth function.
+    expected_errors : int, default 0
+        A guess at the number of errors, made beforehand.
+    delta : float, default 0.05
+        The probability with which a bound may fail.
+
+    Returns
+    -------
+    int
+        To be given to `tail_inversion` as `n_ghost`.
+
+    Examples
+    --------
+    >>> ghost_size(1000, 10, expected_errors=100) > 1000
+    True
     """
     n = whole_numbers("n_examples", n_examples, 1)
     if n.ndim or np.ndim(tail_inversion(expected_errors, n, capacity, delta=delta)):

@@ -31,6 +31,26 @@ class GibbsPosterior(Displayable):
 
     Each weight is the prior's times exp(-penalty x errors), scaled to sum to 1. `divergence` is
     the Kullback-Leibler divergence from the prior, in nats.
+
+    Attributes
+    ----------
+    bound : float
+        The highest that the mean true error can be.
+    error_rate : float
+        The mean error rate on the examples.
+    divergence : float
+        The Kullback-Leibler divergence of the posterior from the prior, in nats.
+    penalty : float
+        How fast the weights fall with each error.
+    weights : ndarray
+        The probability of each candidate.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> int(bounds.gibbs_posterior(chain).weights.argmax())
+    0
     """
 
     bound: float
@@ -49,8 +69,28 @@ def pac_bayes(
     divergence from a prior that was fixed before the examples were seen, in nats. The bound holds
     for all posteriors at once.
 
-    Source: Maurer 2004, A note on the PAC Bayesian theorem.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    divergence : float
+        The Kullback-Leibler divergence of the posterior from the prior, in nats.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
 
+    Returns
+    -------
+    float or ndarray
+        The largest q with kl(r, q) <= (divergence + ln(2 sqrt(n) / delta)) / n, for error rate r.
+
+    References
+    ----------
+    Maurer 2004, A note on the PAC Bayesian theorem.
+
+    Examples
+    --------
     >>> round(pac_bayes(100, 1000, 5.0), 4)
     0.1531
     """
@@ -68,6 +108,27 @@ def gibbs_posterior(
     For a given mean error, the least divergence belongs to weights that fall exponentially with
     the errors, so only the rate of that fall is searched. `prior` has a weight for each candidate,
     equal by default. The bound is for a candidate drawn afresh for each new example.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    prior : array_like, optional
+        A weight for each candidate; by default equal ones.
+    delta : float, default 0.05
+        The probability with which a bound may fail.
+
+    Returns
+    -------
+    GibbsPosterior
+        The weights, and their bound.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.gibbs_posterior(chain).bound, 2)
+    0.25
     """
     table = independent_errors(results)
     n, delta = table.n_examples, proportion("delta", delta)

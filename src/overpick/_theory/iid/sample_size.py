@@ -37,6 +37,26 @@ def sample_size(
     Given a table, the answer is a projection: `shell` keeps the candidates' error rates, and
     `rademacher` lets their complexity fall as 1 / sqrt(n).
 
+    Parameters
+    ----------
+    bound : callable
+        A bound on the true error from `overpick.bounds`.
+    *capacity : object
+        The bound's arguments after the errors and the examples, such as a VC dimension.
+    gap : float
+        How far above the observed error rate the bound may lie.
+    error_rate : array_like, default 0.0
+        The largest error rate to expect on the examples.
+    **options
+        Passed to `bound`.
+
+    Returns
+    -------
+    int or ndarray
+        The number of examples.
+
+    Examples
+    --------
     >>> from overpick import bounds
     >>> sample_size(bounds.finite_class, 1000, gap=0.05)
     1981

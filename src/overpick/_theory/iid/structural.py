@@ -19,6 +19,26 @@ class StructuralRisk(Displayable):
     """The class with the lowest bound (`best`, counted from 0), and every class's figures.
 
     All the `bounds` hold together with probability 1 - delta, so the chosen `bound` does too.
+
+    Attributes
+    ----------
+    best : int
+        The position of the chosen class.
+    bound : float
+        Its bound on the true error.
+    vacuous : bool
+        Whether the bound allows every example to be wrong.
+    error_rates : ndarray
+        Each class's training error rate.
+    bounds : ndarray
+        Each class's bound.
+    deltas : ndarray
+        Each class's part of delta.
+
+    Examples
+    --------
+    >>> structural_risk([900, 300, 280], 3000, [2, 5, 40]).bounds.round(2)
+    array([0.39, 0.22, 0.38])
     """
 
     best: int
@@ -47,8 +67,34 @@ def structural_risk(
     by default; the classes and the prior must be fixed before the examples are seen. Ties go to
     the earlier class.
 
-    Source: Vapnik 1998, Statistical learning theory.
+    Parameters
+    ----------
+    n_errors : array_like
+        The training errors of the classifier fitted in each class.
+    n_examples : int
+        The number of independent examples.
+    capacities : iterable
+        What `bound` needs to know of each class.
+    bound : callable, default vc_bound
+        A bound on the true error from `overpick.bounds`.
+    delta : float, default 0.05
+        The probability with which a bound may fail.
+    prior : array_like, optional
+        Each class's share of `delta`; by default equal ones.
+    **options
+        Passed to `bound`.
 
+    Returns
+    -------
+    StructuralRisk
+        The chosen class, and every class's bound.
+
+    References
+    ----------
+    Vapnik 1998, Statistical learning theory.
+
+    Examples
+    --------
     >>> structural_risk([900, 300, 280], 3000, [2, 5, 40]).best
     1
     """

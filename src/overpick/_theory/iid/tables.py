@@ -47,7 +47,30 @@ def shell(
     whose rate is near a true error count against it. They must be fixed before the examples are
     seen.
 
-    Source: Langford and McAllester 2004, Computable shell decomposition bounds.
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    candidates : Results or array_like
+        The table, or every candidate's error rate.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    References
+    ----------
+    Langford and McAllester 2004, Computable shell decomposition bounds.
+
+    Examples
+    --------
+    >>> round(shell(100, 1000, [0.1] + [0.5] * 999), 3)
+    0.153
     """
     e, n, confidence = sample(n_errors, n_examples, delta)
     rates = error_rates(candidates, n)
@@ -92,6 +115,29 @@ def rademacher(
     fixed before the examples are seen.
 
     It follows from symmetrisation and McDiarmid's inequality.
+
+    Parameters
+    ----------
+    n_errors : array_like
+        The number of errors on the examples. Arrays broadcast with each other.
+    n_examples : array_like
+        The number of independent examples.
+    complexity : Results or array_like
+        The table, or its `rademacher_complexity`.
+    delta : array_like, default 0.05
+        The probability with which the bound may fail.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+
+    Returns
+    -------
+    float or ndarray
+        An upper bound on the true error, which holds with probability 1 - `delta`.
+
+    Examples
+    --------
+    >>> round(rademacher(100, 1000, 0.02), 3)
+    0.269
     """
     e, n, confidence = sample(n_errors, n_examples, delta)
     if isinstance(complexity, Results):
@@ -112,6 +158,29 @@ def rademacher_complexity(
     The mean, over `n_draws` vectors of signs, of the largest mean of sign times error. Its
     standard error is at most 1 / sqrt(n_examples n_draws). The bound `rademacher` needs no
     allowance for that if `n_draws` is at least 2.6 ln(1/delta).
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    n_draws : int, default 512
+        The number of vectors of signs.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+    n_jobs : int, optional
+        The most threads to use; by default all cores.
+
+    Returns
+    -------
+    float
+        The empirical Rademacher complexity of the errors.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> bounds.rademacher_complexity(chain, rng=0) < 0.05
+    True
     """
     table = packed_errors(results)
     n_draws = whole_number("n_draws", n_draws, 1, MOST_SPLITS)

@@ -65,6 +65,30 @@ def vc_type(
     """Bound overfitting by the number of distinct classifiers alone.
 
     Each is charged the probability of the worst error count: (2.4) in Vorontsov (2009).
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    as_fraction : bool, default False
+        Give the bound as an exact fraction.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.vc_type(chain, 0.1), 3)
+    1.271
     """
     return _evaluate(counting.vc_type, results, epsilon, options, as_fraction)
 
@@ -79,6 +103,30 @@ def union(
     """Bound overfitting by the shatter profile: the sum of each classifier's own probability.
 
     This is (2.3) in Vorontsov (2009).
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    as_fraction : bool, default False
+        Give the bound as an exact fraction.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.union(chain, 0.1), 3)
+    0.528
     """
     return _evaluate(counting.union, results, epsilon, options, as_fraction)
 
@@ -94,6 +142,30 @@ def covering(
 
     A radius of r examples costs r / min(n_train, n_test) of epsilon. Centres are chosen farthest
     first, and the radius that gives the least bound is used unless you fix one.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    radius : int, optional
+        The clusters' radius, in examples; by default the one that gives the least bound.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.covering(chain, 0.1), 3)
+    0.38
     """
     radius = None if radius is None else whole_number("radius", radius)
     return _evaluate(partial(counting.covering, radius=radius), results, epsilon, options)
@@ -104,6 +176,28 @@ def tree(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) 
 
     Each is charged only for the splits on which it overfits and its parent does not. This is the
     valid way to use connectedness, in place of Sill's formula.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.tree(chain, 0.1), 3)
+    0.213
     """
     return _evaluate(pairs.tree, results, epsilon, options)
 
@@ -113,6 +207,28 @@ def similarity(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Opti
 
     The centre is charged at a smaller epsilon, the best of several; the others only for the splits
     on which they overfit while it stays below that.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.similarity(chain, 0.1), 3)
+    0.201
     """
     return _evaluate(pairs.similarity, results, epsilon, options)
 
@@ -127,6 +243,30 @@ def connectivity(
     """Bound overfitting by Vorontsov's connectivity: every neighbour roughly halves a term.
 
     Neighbours differ on one example. Without any, this is the union bound.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    as_fraction : bool, default False
+        Give the bound as an exact fraction.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.connectivity(chain, 0.1), 3)
+    0.255
     """
     return _evaluate(counting.connectivity, results, epsilon, options, as_fraction)
 
@@ -142,6 +282,30 @@ def splitting_connectivity(
 
     It is exact for monotone chains and grids under the pessimistic rule. It does not bound the
     uniform probability.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    as_fraction : bool, default False
+        Give the bound as an exact fraction.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.splitting_connectivity(chain, 0.1), 3)
+    0.131
     """
     return _evaluate(counting.splitting_connectivity, results, epsilon, options, as_fraction)
 
@@ -150,6 +314,28 @@ def sokolov(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options
     """Bound overfitting by each classifier's chance to survive its strongest rival (Sokolov).
 
     It can lie above or below `splitting_connectivity`, and does not bound the uniform probability.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.sokolov(chain, 0.1), 3)
+    0.131
     """
     return _evaluate(pairs.sokolov, results, epsilon, options)
 
@@ -157,7 +343,30 @@ def sokolov(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options
 def splitting_connectivity_sokolov(
     results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]
 ) -> Any:
-    """Bound overfitting by the better of those two bounds for each classifier: at most either."""
+    """Bound overfitting by the better of those two bounds for each classifier: at most either.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        An upper bound on the probability of overfitting; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.splitting_connectivity_sokolov(chain, 0.1), 3)
+    0.131
+    """
     return _evaluate(pairs.splitting_connectivity_sokolov, results, epsilon, options)
 
 
@@ -166,6 +375,28 @@ def sill_estimate(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[O
 
     It divides the VC-type bound by sqrt(pi * n_examples), and can lie far below the truth. Use
     `tree` for a guarantee.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        The formula's value; an array for several epsilons.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.sill_estimate(chain, 0.1), 3)
+    0.072
     """
     return sill_from(vc_type(results, epsilon, **options), results.n_examples)
 
@@ -186,6 +417,30 @@ def invert(
     `bound` is one of the bounds for a table, or its name. The answer is an epsilon at which the
     bound is at most 1 - `confidence_level`, while at the next smaller possible gap it is not. It is
     infinite if even epsilon = 1 is not enough.
+
+    Parameters
+    ----------
+    bound : callable or str
+        One of the bounds for a table, or its name.
+    results : Results
+        A complete, unweighted 0/1 table.
+    confidence_level : float, default 0.95
+        The share of splits on which the gap must stay below the answer.
+    **options
+        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
+        that tie rule alone, and not for the uniform probability.
+
+    Returns
+    -------
+    float
+        The gap.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> round(bounds.invert("union", chain), 2)
+    0.18
     """
     name = getattr(bound, "__name__", bound)
     if str(name) == sill_estimate.__name__:

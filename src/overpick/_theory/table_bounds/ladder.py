@@ -32,15 +32,24 @@ class Rung:
 
     Attributes
     ----------
-    name
+    name : str
         A function of `overpick.bounds`; "selectable" for the VC-type bound over the selectable
         classifiers; or "uniform" or "probability" for the two measured values.
-    factor
+    value : float
+        The bound, or the measured probability.
+    factor : float or None
         The value divided by that of the next rung: what is lost at this step. None if that is 0.
-    is_uniform
+    is_uniform : bool
         Whether it also holds for the probability that any classifier overfits.
-    guaranteed_epsilon
+    guaranteed_epsilon : float or None
         The bound inverted at the ladder's confidence level, if one was given.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> bounds.ladder(chain, 0.1, rng=0).rungs[-1].name
+    'probability'
     """
 
     name: str
@@ -56,16 +65,31 @@ class Ladder(Displayable):
 
     Attributes
     ----------
-    overfitting, uniform
-        The measured probabilities that the pick overfits, and that any classifier does.
-    overestimate
+    rungs : tuple of Rung
+        The bounds, then the measured values.
+    overfitting : Overfitting
+        The measured probability that the pick overfits.
+    uniform : Overfitting
+        The measured probability that any classifier does.
+    overestimate : float or None
         The loosest bound divided by the measured probability: the product of all factors.
-    sill_estimate
+    sill_estimate : float or None
         Sill's formula if the set is connected. It is no bound, so it is no rung.
-    description, selectable
-        All classifiers and, if asked for, those that some split selects.
-    skipped
+    confidence_level : float or None
+        That of each rung's `guaranteed_epsilon`.
+    description : Description or None
+        The set of all classifiers.
+    selectable : Description or None
+        If asked for, the set of those that some split selects.
+    skipped : tuple of str
         What was left out because the table is large. `overpick.bounds` is more patient.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> bounds.ladder(chain, 0.1, rng=0).overestimate > 1
+    True
     """
 
     rungs: tuple[Rung, ...]
@@ -109,6 +133,44 @@ def ladder(
     This is the analysis of Vorontsov (2009) on your own data. `selectable` adds the paper's count,
     of only those classifiers that some split selects. `confidence_level` inverts every bound. The
     other arguments are those of `overfitting`; with several epsilons, the first orders the rungs.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    epsilon : float, Fraction or sequence, default 0.05
+        By how much the test error rate must exceed the training error rate to count as overfitting.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
+        "first", or "random".
+    selectable : bool, default False
+        Count only the classifiers that some split selects.
+    confidence_level : float, optional
+        Also give the gap that each bound guarantees on this share of splits.
+    method : {"auto", "exact", "sample"}, default "auto"
+        Whether to count all splits or draw some; "auto" counts when that is quick.
+    n_splits : int, optional
+        How many splits to draw; by default 10,000.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+    backend : {"auto", "numpy", "numba"}, default "auto"
+        What counts the errors on sampled splits. It never changes an answer.
+    n_jobs : int, optional
+        The most threads to use; by default all cores.
+
+    Returns
+    -------
+    Ladder
+        The bounds, loosest first, and the factor lost at each step.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> bounds.ladder(chain, 0.1, rng=0).rungs[0].name
+    'vc_type'
     """
     problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
     risk = (

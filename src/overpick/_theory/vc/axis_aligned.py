@@ -18,7 +18,25 @@ from overpick._util.checks import whole_number
 
 @dataclass(frozen=True)
 class Stump:
-    """Gives the label `above` where a feature exceeds `threshold`, and the other one elsewhere."""
+    """Gives the label `above` where a feature exceeds `threshold`, and the other one elsewhere.
+
+    Attributes
+    ----------
+    feature : int
+        The position of the feature.
+    threshold : float
+        Where the label changes.
+    above : bool
+        The label above the threshold.
+    n_features : int
+        The number of features.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> vc.Stumps(1).classifier_for([1, 2], [0, 1]).above
+    True
+    """
 
     feature: int
     threshold: float
@@ -38,7 +56,21 @@ class Stump:
 
 @dataclass(frozen=True)
 class Box:
-    """Labels 1 the points from `low` to `high` in every feature, ends included."""
+    """Labels 1 the points from `low` to `high` in every feature, ends included.
+
+    Attributes
+    ----------
+    low : tuple of float
+        This corner of the box.
+    high : tuple of float
+        This corner of the box.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> vc.Boxes(1).classifier_for([1, 2, 3], [0, 1, 1]).low
+    (2.0,)
+    """
 
     low: tuple[float, ...]
     high: tuple[float, ...]
@@ -55,7 +87,18 @@ class Box:
 
 @dataclass(frozen=True)
 class Thresholds(HypothesisClass):
-    """Rays on a line: the label is 1 above a threshold."""
+    """Rays on a line: the label is 1 above a threshold.
+
+    Attributes
+    ----------
+    n_features : int
+        Always 1.
+
+    Examples
+    --------
+    >>> Thresholds().dimension().lower
+    1
+    """
 
     n_features: int = field(default=1, init=False, repr=False)
 
@@ -77,7 +120,18 @@ class Thresholds(HypothesisClass):
 
 @dataclass(frozen=True)
 class Boxes(HypothesisClass):
-    """Boxes with sides along the axes: the label is 1 inside."""
+    """Boxes with sides along the axes: the label is 1 inside.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of features.
+
+    Examples
+    --------
+    >>> Boxes(2).dimension().lower
+    4
+    """
 
     n_features: int
 
@@ -127,14 +181,36 @@ class Boxes(HypothesisClass):
 
 @dataclass(frozen=True)
 class Intervals(Boxes):
-    """Intervals on a line: the label is 1 inside."""
+    """Intervals on a line: the label is 1 inside.
+
+    Attributes
+    ----------
+    n_features : int
+        Always 1.
+
+    Examples
+    --------
+    >>> Intervals().dimension().lower
+    2
+    """
 
     n_features: int = field(default=1, init=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Stumps(HypothesisClass):
-    """Decision stumps: a threshold on one feature, with either side labelled 1."""
+    """Decision stumps: a threshold on one feature, with either side labelled 1.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of features.
+
+    Examples
+    --------
+    >>> Stumps(2).dimension().lower
+    3
+    """
 
     n_features: int
 

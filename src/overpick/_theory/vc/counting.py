@@ -18,6 +18,22 @@ class Limits(Displayable):
     """A whole number, or infinity, known to lie from `lower` to `upper`.
 
     `source` names the results that give the two limits; `exact` says whether they meet.
+
+    Attributes
+    ----------
+    lower : int
+        The least that it can be.
+    upper : int or float
+        The most that it can be.
+    source : str
+        The results that give the limits.
+    exact : bool
+        Whether the two limits meet.
+
+    Examples
+    --------
+    >>> Limits(2, 5).exact
+    False
     """
 
     lower: int | float
@@ -36,7 +52,25 @@ class Limits(Displayable):
 
     @classmethod
     def exactly(cls, value: int | float, source: str = "") -> "Limits":
-        """Return the limits of a known value."""
+        """Return the limits of a known value.
+
+        Parameters
+        ----------
+        value : int or float
+            The number.
+        source : str, default ""
+            The result that gives it.
+
+        Returns
+        -------
+        Limits
+            Two limits that meet.
+
+        Examples
+        --------
+        >>> Limits.exactly(3).exact
+        True
+        """
         return cls(value, value, source)
 
 
@@ -58,6 +92,20 @@ def sauer(n_points: int, dimension: int) -> int:
 
     Sauer's lemma: C(n, 0) + ... + C(n, dimension), which is 2^n up to the dimension.
 
+    Parameters
+    ----------
+    n_points : int
+        The number of points.
+    dimension : int
+        The VC dimension.
+
+    Returns
+    -------
+    int
+        The number of labelings.
+
+    Examples
+    --------
     >>> sauer(10, 5)
     638
     """
@@ -75,8 +123,26 @@ def sauer(n_points: int, dimension: int) -> int:
 def cover(n_points: int, n_features: int, *, offset: bool = True) -> int:
     """How many labelings half-spaces give to points in general position; others get fewer.
 
-    Source: Cover 1965, Geometrical and statistical properties of systems of linear inequalities.
+    Parameters
+    ----------
+    n_points : int
+        The number of points.
+    n_features : int
+        The number of features.
+    offset : bool, default True
+        If False, the hyperplane passes through the origin.
 
+    Returns
+    -------
+    int
+        The number of labelings.
+
+    References
+    ----------
+    Cover 1965, Geometrical and statistical properties of systems of linear inequalities.
+
+    Examples
+    --------
     >>> cover(4, 2)
     14
     """
@@ -88,8 +154,22 @@ def cover(n_points: int, n_features: int, *, offset: bool = True) -> int:
 def stump_dimension(n_features: int) -> int:
     """The VC dimension of decision stumps: the largest n with C(n, n // 2) <= 2 `n_features`.
 
-    Source: Leboeuf, LeBlanc and Marchand 2020, Decision trees as partitioning machines.
+    Parameters
+    ----------
+    n_features : int
+        The number of features.
 
+    Returns
+    -------
+    int
+        The VC dimension.
+
+    References
+    ----------
+    Leboeuf, LeBlanc and Marchand 2020, Decision trees as partitioning machines.
+
+    Examples
+    --------
     >>> stump_dimension(2), stump_dimension(100)
     (3, 9)
     """
@@ -116,6 +196,22 @@ def margin_dimension(radius: float, margin: float, n_features: int | None = None
     For points in a ball of this `radius` it is min(ceil(radius^2 / margin^2), n_features) + 1.
     The 6.867 notes leave out the rounding up, without which the limit is false.
 
+    Parameters
+    ----------
+    radius : float
+        That of a ball that holds the points.
+    margin : float
+        The least distance from a point to the hyperplane.
+    n_features : int, optional
+        The number of features.
+
+    Returns
+    -------
+    int
+        The limit.
+
+    Examples
+    --------
     >>> margin_dimension(4, 3, 2)
     3
     """

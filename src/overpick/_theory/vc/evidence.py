@@ -36,35 +36,89 @@ def require_listable(n_labelings: int, n_points: int) -> None:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Labelings:
-    """The distinct labelings that a class gives to some points. Iterates as tuples of 0 and 1."""
+    """The distinct labelings that a class gives to some points. Iterates as tuples of 0 and 1.
 
-    bits: PackedErrors  # a set bit is the label 1
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> len(vc.Thresholds().labelings([1, 2, 3]))
+    4
+    """
+
+    _bits: PackedErrors  # a set bit is the label 1
 
     @classmethod
     def from_masks(cls, masks: Collection[int], n_points: int) -> Self:
-        """Pack integers whose bit i labels point i."""
+        """Pack integers whose bit i labels point i.
+
+        Parameters
+        ----------
+        masks : collection of int
+            One for each labeling.
+        n_points : int
+            The number of points.
+
+        Returns
+        -------
+        Labelings
+            The labelings that the integers spell.
+
+        Examples
+        --------
+        >>> list(Labelings.from_masks([0b01], 2))
+        [(1, 0)]
+        """
         n_words = -(-n_points // 64)
         octets = bytearray().join(mask.to_bytes(8 * n_words, "little") for mask in sorted(masks))
         return cls(PackedErrors(np.frombuffer(octets, np.uint64).reshape(-1, n_words), n_points))
 
     def __len__(self) -> int:
-        return self.bits.n_candidates
+        return self._bits.n_candidates
 
     def __iter__(self) -> Iterator[Labeling]:
         return (tuple(row.tolist()) for row in self.to_array().view(np.uint8))
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} labelings of {self.bits.n_examples:,} points>"
+        return f"<{len(self):,} labelings of {self._bits.n_examples:,} points>"
 
     def to_array(self) -> Labels:
-        """Return labelings x points booleans."""
-        return self.bits.unpack()
+        """Return labelings x points booleans.
+
+        Returns
+        -------
+        ndarray of bool
+            A row per labeling.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.Thresholds().labelings([1, 2]).to_array().shape
+        (3, 2)
+        """
+        return self._bits.unpack()
 
     def results(self, y_true: ArrayLike) -> "Results":
-        """Score every labeling against `y_true`, as candidates for the audit or the theory."""
+        """Score every labeling against `y_true`, as candidates for the audit or the theory.
 
-        truth = PackedErrors.from_rows(as_labels(y_true, self.bits.n_examples)[None])
-        return from_packed(PackedErrors(self.bits.words ^ truth.words, truth.n_examples))
+        Parameters
+        ----------
+        y_true : array_like
+            The true 0/1 label of each point.
+
+        Returns
+        -------
+        Results
+            A candidate for each labeling.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> float(vc.Thresholds().labelings([1, 2]).results([0, 1]).scores.max())
+        1.0
+        """
+
+        truth = PackedErrors.from_rows(as_labels(y_true, self._bits.n_examples)[None])
+        return from_packed(PackedErrors(self._bits.words ^ truth.words, truth.n_examples))
 
 
 class EveryLabeling(Mapping[Labeling, Classifier]):
@@ -95,6 +149,21 @@ class Shattering(Displayable):
 
     If it can, `classifiers` maps each labeling, such as (0, 1, 1), to a member that gives it.
     If not, `impossible` is a labeling that no member gives.
+
+    Attributes
+    ----------
+    shattered : bool
+        Whether every labeling can be given.
+    impossible : tuple or None
+        A labeling that no member gives.
+    classifiers : mapping
+        For each labeling, a classifier that gives it.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> vc.Intervals().shatter([1, 2]).shattered
+    True
     """
 
     shattered: bool
@@ -107,7 +176,23 @@ class Shattering(Displayable):
 
 @dataclass(frozen=True, eq=False)
 class Disagreement:
-    """Two classifiers that both fit a sample, and a new point that only `says_one` labels 1."""
+    """Two classifiers that both fit a sample, and a new point that only `says_one` labels 1.
+
+    Attributes
+    ----------
+    point : ndarray
+        The new point.
+    says_zero : callable
+        The classifier that gives it this label.
+    says_one : callable
+        The classifier that gives it this label.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> vc.Intervals().disagreement([1], [1], [1, 2]).point
+    array([2.])
+    """
 
     point: Points
     says_zero: Classifier

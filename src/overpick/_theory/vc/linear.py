@@ -44,6 +44,19 @@ class HalfSpace:
     """Labels 1 the points with `weights @ x + offset > 0`, decided exactly.
 
     The coefficients are floats, unless the points were too close to a hyperplane for any float.
+
+    Attributes
+    ----------
+    weights : tuple
+        The normal of the hyperplane.
+    offset : float or Fraction
+        The intercept.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> len(vc.HalfSpaces(2).classifier_for([[0, 0], [1, 1]], [0, 1]).weights)
+    2
     """
 
     weights: tuple[float | Fraction, ...]
@@ -73,6 +86,18 @@ class HalfSpaces(HypothesisClass):
     """Linear classifiers. With `offset=False` the hyperplane passes through the origin.
 
     No point may lie on the hyperplane, except the origin itself, whose label is then 0.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of features.
+    offset : bool
+        If False, the hyperplane passes through the origin.
+
+    Examples
+    --------
+    >>> HalfSpaces(2).dimension().lower
+    3
     """
 
     n_features: int
@@ -158,6 +183,20 @@ class MarginHalfSpaces(HypothesisClass):
 
     `radius` promises that no point is farther from the origin. It limits the VC dimension, which
     is otherwise that of all half-spaces.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of features.
+    margin : float
+        The least distance from a point to the hyperplane.
+    radius : float or None
+        The farthest that a point lies from the origin.
+
+    Examples
+    --------
+    >>> MarginHalfSpaces(100, margin=1, radius=2).dimension().upper
+    5
     """
 
     n_features: int

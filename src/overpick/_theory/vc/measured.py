@@ -36,6 +36,29 @@ class MeasuredDimension(Displayable):
 
     `witness` holds the row numbers of `lower` examples on which the candidates show every pattern
     of right and wrong. `exact` is false only if time ran out.
+
+    Attributes
+    ----------
+    lower : int
+        The least that it can be.
+    upper : int or float
+        The most that it can be.
+    exact : bool
+        Whether the two limits meet.
+    witness : tuple of int
+        The row numbers of a shattered set.
+    n_examples : int
+        The number of examples.
+    n_candidates : int
+        The number of candidates.
+    n_distinct : int
+        The number of them with different errors.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> measure(families.full_layer(6, 2)).exact
+    True
     """
 
     lower: int
@@ -54,6 +77,24 @@ def measure(results: Results, *, time_limit: float | None = TIME_LIMIT) -> Measu
     predictions. It is a lower limit for the class that the candidates came from, so it cannot
     stand in for that class's dimension in a bound. The search can take exponential time: after
     `time_limit` seconds (None for no limit) it returns the limits proved so far.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    time_limit : float or None, default 60.0
+        The most seconds to search for.
+
+    Returns
+    -------
+    MeasuredDimension
+        The limits, and a shattered set.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> measure(families.full_layer(6, 2)).lower
+    2
     """
     table = packed_errors(results)
     start, deadline = time.monotonic(), deadline_after(time_limit)
@@ -76,6 +117,24 @@ def dimension(results: Results, *, time_limit: float | None = TIME_LIMIT) -> int
     """The exact VC dimension of a complete 0/1 table. `measure` also gives the witness.
 
     If `time_limit` seconds do not settle it, the error says which limits were proved.
+
+    Parameters
+    ----------
+    results : Results
+        A complete, unweighted 0/1 table.
+    time_limit : float or None, default 60.0
+        The most seconds to search for.
+
+    Returns
+    -------
+    int
+        The VC dimension.
+
+    Examples
+    --------
+    >>> from overpick import families
+    >>> dimension(families.full_layer(6, 2))
+    2
     """
     measured = measure(results, time_limit=time_limit)
     if not measured.exact:

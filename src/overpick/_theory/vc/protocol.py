@@ -40,6 +40,12 @@ class HypothesisClass(ABC):
     """A set of binary classifiers. Subclass it and write `solve`.
 
     Override `dimension` too if you know it: the growth function and the bounds then follow.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> isinstance(vc.Stumps(2), HypothesisClass)
+    True
     """
 
     n_features: int | None = None  # None takes any number
@@ -51,32 +57,150 @@ class HypothesisClass(ABC):
 
         `points` is a float array of points x features, and `labels` a boolean array. A classifier
         is any function from such points to their labels.
+
+        Parameters
+        ----------
+        points : array_like
+            A row per point and a column per feature.
+        labels : array_like
+            A 0 or 1 for each point.
+
+        Returns
+        -------
+        callable or None
+            The classifier.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from overpick import vc
+        >>> vc.Thresholds().solve(np.array([[1.0], [2.0]]), np.array([True, False])) is None
+        True
         """
 
     def dimension(self) -> Limits:
-        """The VC dimension: the size of the largest set of points that can be shattered."""
+        """The VC dimension: the size of the largest set of points that can be shattered.
+
+        Returns
+        -------
+        Limits
+            What is known of it.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.HalfSpaces(2).dimension().lower
+        3
+        """
         return Limits(0, math.inf, "nothing is known")
 
     def growth(self, n_points: int) -> Limits:
-        """The growth function: the most labelings that any `n_points` can get."""
+        """The growth function: the most labelings that any `n_points` can get.
+
+        Parameters
+        ----------
+        n_points : int
+            The number of points.
+
+        Returns
+        -------
+        Limits
+            What is known of it.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.HalfSpaces(2).growth(4).upper
+        14
+        """
         return self._growth(whole_number("n_points", n_points))
 
     def classifier_for(self, points: ArrayLike, labels: ArrayLike) -> Classifier | None:
-        """Return a member that gives these labels, or None if none does."""
+        """Return a member that gives these labels, or None if none does.
+
+        Parameters
+        ----------
+        points : array_like
+            A row per point and a column per feature.
+        labels : array_like
+            A 0 or 1 for each point.
+
+        Returns
+        -------
+        callable or None
+            A function from points to labels.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.Intervals().classifier_for([1, 2, 3], [1, 0, 1]) is None
+        True
+        """
         checked = self._checked(points)
         return self._verified(checked, as_labels(labels, len(checked)))
 
     def labelings(self, points: ArrayLike) -> Labelings:
-        """List the distinct labelings of these points."""
+        """List the distinct labelings of these points.
+
+        Parameters
+        ----------
+        points : array_like
+            A row per point and a column per feature.
+
+        Returns
+        -------
+        Labelings
+            Each as a tuple of 0 and 1.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> sorted(vc.Thresholds().labelings([1, 2]))
+        [(0, 0), (0, 1), (1, 1)]
+        """
         checked = self._checked(points)
         return Labelings.from_masks(self._masks(checked), len(checked))
 
     def count_labelings(self, points: ArrayLike) -> int:
-        """Count the distinct labelings of these points."""
+        """Count the distinct labelings of these points.
+
+        Parameters
+        ----------
+        points : array_like
+            A row per point and a column per feature.
+
+        Returns
+        -------
+        int
+            Their number.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.Intervals().count_labelings([1, 2, 3])
+        7
+        """
         return self._count(distinct_points(self._checked(points)))
 
     def shatter(self, points: ArrayLike) -> Shattering:
-        """Can these points be labelled in every way? The answer carries its evidence."""
+        """Can these points be labelled in every way? The answer carries its evidence.
+
+        Parameters
+        ----------
+        points : array_like
+            A row per point and a column per feature.
+
+        Returns
+        -------
+        Shattering
+            A classifier for each labeling, or a labeling that is impossible.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.Intervals().shatter([1, 2, 3]).impossible
+        (1, 0, 1)
+        """
         checked = self._checked(points)
         indices = np.arange(len(checked))
         repeats = first_copies(checked) != indices
@@ -93,6 +217,26 @@ class HypothesisClass(ABC):
 
         They exist whenever `new_points` is a shattered set and `sample` is only part of it: below
         the VC dimension, fitting the sample says nothing about the next point.
+
+        Parameters
+        ----------
+        sample : array_like
+            The points whose labels are known.
+        labels : array_like
+            A 0 or 1 for each point.
+        new_points : array_like
+            Points on which to look for a disagreement.
+
+        Returns
+        -------
+        Disagreement
+            The two members, and the point.
+
+        Examples
+        --------
+        >>> from overpick import vc
+        >>> vc.Intervals().disagreement([1], [1], [1, 2]).point
+        array([2.])
         """
         others = self._checked(new_points)
         seen = as_points(sample, others.shape[1], may_be_empty=True)

@@ -19,6 +19,23 @@ class KernelMachine:
     """Labels 1 where the sum of `weights` exp(-sharpness |x - centre|^2 / spacing^2) is above 0.
 
     The kernel's gamma is sharpness / spacing^2; floats could not hold it at every scale.
+
+    Attributes
+    ----------
+    centres : ndarray
+        The kernels' centres.
+    weights : sequence
+        The weight of each.
+    spacing : float
+        The unit of distance.
+    sharpness : float
+        How fast a kernel falls in that unit.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> vc.GaussianMachines().classifier_for([1, 2, 3], [1, 0, 1]).weights.shape
+    (3,)
     """
 
     centres: Points
@@ -46,6 +63,11 @@ class GaussianMachines(HypothesisClass):
 
     Any one width shatters distinct points too, but with weights that floats cannot hold. So the
     evidence uses a kernel narrow enough for each point's own weight to decide its label.
+
+    Examples
+    --------
+    >>> GaussianMachines().dimension().lower
+    inf
     """
 
     @np.errstate(over="ignore")

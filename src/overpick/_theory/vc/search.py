@@ -33,6 +33,25 @@ class ShatteredSet(Displayable):
 
     `classifiers` maps each labeling of `points` to a fitted copy that predicts it. `stopped_by`
     says why no larger set was found. It is never a proof that there is none.
+
+    Attributes
+    ----------
+    lower : int
+        The size of the set.
+    points : array_like
+        A row per point and a column per feature.
+    stopped_by : {"n_tries", "max_points", "time_limit"}
+        The limit that ended the search.
+    n_fits : int
+        How many times the estimator was fitted.
+    classifiers : mapping
+        For each labeling, a classifier that gives it.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> search(DecisionTreeClassifier(max_depth=1), 1, n_tries=3, rng=0).stopped_by
+    'n_tries'
     """
 
     lower: int
@@ -58,6 +77,32 @@ def search(
     Sets grow by one point at a time, with `n_tries` placements of each size. A set of n points
     takes 2^n fits, on copies of the estimator. Each is trained on repeats of the points; for a
     labeling of one class, a far point of the other is added, as most estimators need both.
+
+    Parameters
+    ----------
+    estimator : estimator
+        An unfitted scikit-learn classifier.
+    points : int or array_like
+        A number of features, or a table of points to choose from.
+    max_points : int, default 8
+        The largest set to try.
+    n_tries : int, default 30
+        The number of placements of each size.
+    time_limit : float or None, default 60.0
+        The most seconds to search for.
+    rng : int or numpy.random.Generator, optional
+        The seed. One seed gives one answer.
+
+    Returns
+    -------
+    ShatteredSet
+        The largest set that was found, with a fitted copy for each labeling.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> search(DecisionTreeClassifier(max_depth=1), 1, n_tries=3, rng=0).lower
+    2
     """
     max_points = whole_number("max_points", max_points, 1, _MOST_POINTS)
     n_tries, random = whole_number("n_tries", n_tries, 1), generator(rng)

@@ -25,6 +25,30 @@ class SvmMargin(Displayable):
 
     `vc_limit` is for half-spaces that keep `margin` from points in that ball. `n_margin_errors`
     counts the examples that are wrong or inside the margin.
+
+    Attributes
+    ----------
+    radius : float
+        That of the smallest ball round the data.
+    margin : float
+        The distance to the nearest example, or the soft margin.
+    vc_limit : int
+        The most that the VC dimension can be.
+    n_features : int
+        The number of features.
+    n_examples : int
+        The number of examples.
+    n_errors : int
+        The number of examples that are wrong.
+    n_margin_errors : int
+        The number that are wrong or inside the margin.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> X, y = [[-2], [-1], [1], [2]], [0, 0, 1, 1]
+    >>> svm_margin(SVC(kernel="linear").fit(X, y), X, y).n_errors
+    0
     """
 
     radius: float
@@ -45,6 +69,27 @@ def svm_margin(svm: Any, X: Any, y: ArrayLike) -> SvmMargin:
 
     The limit describes the fit. It gives no guarantee on the true error, since the margin was
     measured on these examples and a new one may fall inside it.
+
+    Parameters
+    ----------
+    svm : estimator
+        A fitted two-class linear classifier, or a pipeline that ends in one.
+    X : array_like
+        The features, with a row per example.
+    y : array_like
+        The target of each example.
+
+    Returns
+    -------
+    SvmMargin
+        The margin, the radius and the limit on the VC dimension.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> X, y = [[-2, 0], [-1, 0], [1, 0], [2, 0]], [0, 0, 1, 1]
+    >>> round(svm_margin(SVC(kernel="linear").fit(X, y), X, y).margin, 2)
+    1.0
     """
     from sklearn.pipeline import Pipeline
 

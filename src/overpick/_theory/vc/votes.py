@@ -35,7 +35,21 @@ _MOST_VOTES = 20_000_000
 
 @dataclass(frozen=True)
 class Vote:
-    """Labels 1 where the weights of the stumps that say 1 outweigh those of the rest."""
+    """Labels 1 where the weights of the stumps that say 1 outweigh those of the rest.
+
+    Attributes
+    ----------
+    stumps : tuple of Stump
+        The voters.
+    weights : sequence
+        The weight of each.
+
+    Examples
+    --------
+    >>> from overpick import vc
+    >>> len(vc.StumpVotes(1, n_stumps=3).classifier_for([1, 2, 3], [1, 0, 1]).stumps)
+    3
+    """
 
     stumps: tuple[Stump, ...]
     weights: tuple[int, ...]
@@ -54,6 +68,18 @@ class StumpVotes(HypothesisClass):
     """Weighted votes of at most `n_stumps` decision stumps, with no point left in a tie.
 
     Beyond one feature the best choice of stumps is a hard search, so large cases are refused.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of features.
+    n_stumps : int
+        The most stumps in a vote.
+
+    Examples
+    --------
+    >>> StumpVotes(1, n_stumps=2).dimension().lower
+    2
     """
 
     n_features: int
