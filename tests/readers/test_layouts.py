@@ -326,7 +326,7 @@ def test_python_callers_are_told_the_keywords(save, refusal):
     with pytest.raises(overpick.InputError, match="keywords of read: lower_is_better="):
         overpick.read(save("id,a_loss,b_loss\n1,0.2,0.5\n2,0.4,0.7\n"))
     assert "'lable'" in refusal(save("a\n1\n"), lable="y")
-    assert "does not apply" in refusal(save("a\n1\n"), task="x")
+    assert "does not apply" in refusal(save("a\n1\n"), instances="x")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from overpick._readers.read import read_table, results_of
 from overpick._readers.sheet import compact
 from overpick._readers.table import Table
 from overpick._readers.tables.converted import write_converted
+from overpick._readers.tasks import weighting_of
 from overpick._util.errors import InputError
 from overpick._util.text import counted
 
@@ -58,6 +59,8 @@ def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conver
             "metric": options.metric,
             "positive-label": options.positive_label,
         }
+    if "task" in table.facts and weighting_of(table, options) != "unstated":
+        flags |= {"macro": "task"} if weighting_of(table, options) == "macro" else {"pooled": ""}
     again = " ".join(f"--{flag} {value}" for flag, value in flags.items() if value is not None)
     again = (again + " --no-time" * options.no_time).strip()
     return Conversion(

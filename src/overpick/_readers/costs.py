@@ -5,7 +5,7 @@ import os
 
 from overpick._readers import cells, vocabulary
 from overpick._readers.files.source import sources
-from overpick._readers.formats import identify
+from overpick._readers.formats import Found, identify
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed
 from overpick._readers.sheet import Column, Sheet
@@ -19,7 +19,7 @@ def read_costs(path: str | os.PathLike[str]) -> dict[str, float]:
     """Return each candidate's cost from a table of candidate and cost, in any table format."""
     options = ReadOptions()
     files = [identify(source, options) for source in sources((path,), None)]
-    if len(files) != 1 or files[0].kind != "table":
+    if len(files) != 1 or not isinstance(files[0], Found) or files[0].kind != "table":
         raise InputError(f"Cannot read costs from {path}. {_EXPECTED}")
     sheet = without_ignored(files[0].content(), options)
     names, amounts = _columns(sheet)

@@ -1,13 +1,19 @@
 """How to read result files: the keywords of `read`, which are also the command line's flags."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from overpick._util.checks import one_of
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 
 # "dates" are a time that was found and not declared, so they alone have no option.
-Role = Literal["group", "strata", "weights", "label", "runs", "time", "dates"]
+Role = Literal["group", "strata", "weights", "label", "runs", "time", "dates", "task"]
+TABLE_OPTIONS = (
+    *("label", "ignore", "candidates_in", "sheet", "candidate_column", "example_column", "runs"),
+    *("filter", "scorer", "metric"),
+)
+_SPECIFIC = (*TABLE_OPTIONS, "tasks_as_candidates", "instances")  # the rest apply to all files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +63,11 @@ class ReadOptions:
     example_column
         The column that names the example. Repeat the flag to combine several.
     task
-        Which task of the logs to use; * matches any text. Several tasks become strata.
+        Which tasks to use; * matches any text. Several tasks become strata.
+    macro
+        Column of tasks, each of which then counts equally. For logs: task.
+    pooled
+        Every example counts equally, whatever its task.
     tasks_as_candidates
         The logs' tasks are different prompts for the same examples: compare them.
     filter
@@ -97,6 +107,8 @@ class ReadOptions:
     candidate_column: tuple[str, ...] = ()
     example_column: tuple[str, ...] = ()
     task: tuple[str, ...] = ()
+    macro: str | None = None
+    pooled: bool = False
     tasks_as_candidates: bool = False
     filter: str | None = None
     scorer: str | None = None
@@ -124,6 +136,8 @@ class ReadOptions:
             raise InputError("Give only one of --errors, --lower-is-better and --higher-is-better.")
         if self.time is not None and self.no_time:
             raise InputError("Give only one of --time and --no-time.")
+        if self.macro is not None and self.pooled:
+            raise InputError(f"Give only one of {option('macro')} and {option('pooled')}.")
         if self.label is not None and self.states_direction:
             raise InputError(
                 "With --label the metric says which direction is better: leave out --errors, "
@@ -131,6 +145,12 @@ class ReadOptions:
             )
         if self.label is None and (self.tolerance, self.positive_label) != (None, None):
             raise InputError("--tolerance and --positive-label need --label COLUMN.")
+
+    def check_apply(self, files: str, applicable: Collection[str]) -> None:
+        """Refuse an option that would do nothing for these files: its user expects otherwise."""
+        for name in _SPECIFIC:
+            if getattr(self, name) and name not in applicable:
+                raise InputError(f"{option(name)} does not apply to {files}. Leave it out.")
 
     @property
     def states_direction(self) -> bool:
@@ -140,6 +160,7 @@ class ReadOptions:
     def roles(self) -> dict[Role, str]:
         """The columns that options name, by the part that each plays."""
         asked = {role: getattr(self, role, None) for role in get_args(Role)}
+        asked["task"] = self.macro
         return {role: name for role, name in asked.items() if name is not None}
 
     @property
@@ -151,7 +172,7 @@ class ReadOptions:
 
 _TEXTS = (
     *("label", "metric", "positive_label", "group", "strata", "weights", "filter", "scorer"),
-    *("instances", "sheet", "encoding", "delimiter", "runs", "time"),
+    *("instances", "sheet", "encoding", "delimiter", "runs", "time", "macro"),
 )
 _CHOICES = {
     "missing": ("wrong", "drop"),

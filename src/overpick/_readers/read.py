@@ -22,8 +22,9 @@ from overpick._readers.phrases import all_abridged, listed, quoted
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table
 from overpick._readers.tables.roles import REPOSITORY
+from overpick._readers.tasks import weighting_of, with_tasks_weighted
 from overpick._util.checks import one_of
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 
 PathLike = str | os.PathLike[str]
 
@@ -47,7 +48,8 @@ def read(*paths: PathLike, **options: Any) -> Results:
         The command line's reading flags, with underscores: `errors`, `lower_is_better`,
         `higher_is_better`, `missing`, `label`, `metric`, `tolerance`, `positive_label`, `group`,
         `strata`, `weights`, `runs`, `time`, `no_time`, `ignore`, `candidates_in`,
-        `candidate_column`, `example_column`, `task`, `tasks_as_candidates`, `filter`, `scorer`,
+        `candidate_column`, `example_column`, `task`, `macro`, `pooled`,
+        `tasks_as_candidates`, `filter`, `scorer`,
         `instances`, `trust_ids`, `sheet`, `encoding`, `delimiter` and `decimal`.
         `overpick convert --help` explains each. `n_jobs` caps the threads that parse a large CSV.
 
@@ -149,7 +151,9 @@ def _directed(table: Table, path: Path, options: ReadOptions) -> Table:
 
 def _with_repositories(table: Table, options: ReadOptions) -> Table:
     """SWE-bench ids name their repository, which --group repo makes the group."""
-    if "group" in table.facts or ("strata" in table.facts and options.group is None):
+    if "group" in table.facts or (
+        {"strata", "task"} & table.facts.keys() and options.group is None
+    ):
         return table
     repositories = []
     for example in table.examples or ("",):
@@ -173,11 +177,16 @@ def _with_repositories(table: Table, options: ReadOptions) -> Table:
 
 
 def results_of(table: Table, options: ReadOptions) -> Results:
+    tasks, weighting = table.facts.get("task"), weighting_of(table, options)
+    if tasks is None and options.macro is not None:
+        raise InputError(f"There are no tasks for {option('macro')}. Leave it out.")
+    if tasks is not None and "strata" in table.facts and weighting == "macro":
+        raise InputError(f"Tasks that count equally are the strata. Leave out {option('strata')}.")
     shared: dict[str, Any] = {
         "names": np.array(table.names, object),
         "examples": _ids(table.examples),
         "groups": _ids(table.facts.get("group")),
-        "strata": _ids(table.facts.get("strata")),
+        "strata": _ids(table.facts.get("strata", tasks)),
         "weights": table.facts.get("weights"),
         "runs": table.facts.get("runs"),
         "time": _time(table, options),
@@ -192,6 +201,8 @@ def results_of(table: Table, options: ReadOptions) -> Results:
     else:
         metric = "pass rate" if table.kind == "pass rates" else None
         results = Results.from_scores(table.values, table.kind != "losses", metric=metric, **shared)
+    if tasks is not None and "strata" not in table.facts and len(set(tasks.tolist())) > 1:
+        results = with_tasks_weighted(results, weighting)
     # Text that many examples share, such as "Describe the image", does not tell which they are.
     contents = set(table.contents)
     digests = contents if len(contents) >= _DISTINCT_CONTENTS * results.n_examples else ()

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._data.labelled import is_gap
+from overpick._data.results import TaskWeighting
 from overpick._readers.options import Role
 from overpick._readers.phrases import quoted
 from overpick._readers.sheet import is_binary
@@ -29,6 +30,7 @@ class Table:
     contents: Collection[str] = ()  # digests of what the examples say
     origin: str = ""  # the name of the file or folder that was read
     kind: Kind = "scores"
+    task_weighting: TaskWeighting = "unstated"  # how the tool averages over the fact "task"
     notes: tuple[str, ...] = ()
 
     @property

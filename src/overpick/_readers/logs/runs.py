@@ -89,7 +89,7 @@ class Collector:
             )
         self.tasks = [task for task in found if not patterns or _is_task(task, patterns)]
         if self._pools_tasks and "task" not in self.asked.values():
-            self.asked.setdefault("strata", "task")
+            self.asked.setdefault("task", "task")
 
     @property
     def _pools_tasks(self) -> bool:

@@ -41,6 +41,7 @@ _HEADINGS: dict[Role, str] = {
     "runs": "(run)",
     "time": "(time)",
     "dates": "(date)",
+    "task": "(task)",
 }
 
 
