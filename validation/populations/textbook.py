@@ -1,22 +1,15 @@
-"""Populations with exact truth, each with the textbook's interval, for judging overpick's width.
-
-With one candidate, or one challenger and a baseline, the yardstick is the textbook interval. With
-many, it is an oracle that knows the 2.5% and 97.5% points of the winner's error.
-"""
+"""Populations with exact truth, whose samples come with the textbook's interval for a gain."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.signal import lfilter
 from scipy.special import expit, ndtr, ndtri, stdtrit
 from scipy.stats import rankdata
 
 from overpick import Results
-
-Z = ndtri(0.975)
 
 
 @dataclass
@@ -32,37 +25,14 @@ class Sample:
     textbook: Callable[[], tuple[float, float]] | None = None  # by default Student's, on `noise`
 
 
-# Textbook intervals: for the score of a lone candidate, or the gain of the second over the first.
+# Textbook intervals, for the gain of the second candidate over the first.
 
 
 def student(sample):
-    contrast = [1.0] if len(sample.scores) == 1 else [-1.0, 1.0]
-    reach = critical(sample.df) * np.linalg.norm(sample.noise @ contrast)
+    """The paired t interval; on groups' means the cluster t, and on placements DeLong's."""
+    contrast = [-1.0, 1.0]
+    reach = stdtrit(sample.df, 0.975) * np.linalg.norm(sample.noise @ contrast)
     return sample.scores @ contrast + reach * np.array([-1, 1])
-
-
-def critical(df):
-    return Z if np.isinf(df) else stdtrit(df, 0.975)
-
-
-def wilson(correct):
-    n, k = len(correct), correct.sum()
-    reach = Z * np.sqrt(k * (n - k) / n + Z**2 / 4)
-    return (k + Z**2 / 2 + reach * np.array([-1, 1])) / (n + Z**2)
-
-
-def tango(table):
-    """Tango's score interval, which excludes 0 exactly when McNemar's test rejects."""
-    n = len(table)
-    wins, losses = (table[:, 1] > table[:, 0]).sum(), (table[:, 1] < table[:, 0]).sum()
-
-    def excess(delta, z):
-        b = (2 * n - wins + losses) * delta - wins - losses
-        root = np.sqrt(max(b**2 + 8 * n * losses * delta * (1 - delta), 0))
-        variance = n * ((root - b) / (2 * n) + delta * (1 - delta))
-        return wins - losses - n * delta - z * np.sqrt(max(variance, 0))
-
-    return [brentq(excess, -1 + 1e-9, 1 - 1e-9, args=(z,)) for z in (Z, -Z)]
 
 
 def f1_bootstrap(flagged, y, rng):
@@ -70,7 +40,7 @@ def f1_bootstrap(flagged, y, rng):
     weights = rng.multinomial(len(y), counts / len(y), 1000)
     actual, said = kinds[:, :1].astype(float), kinds[:, 1:].astype(float)
     f1 = 2 * weights @ (actual * said) / np.maximum(weights @ (actual + said), 1)
-    return np.quantile(f1[:, 0] if f1.shape[1] == 1 else f1[:, 1] - f1[:, 0], [0.025, 0.975])
+    return np.quantile(f1[:, 1] - f1[:, 0], [0.025, 0.975])
 
 
 # Populations. `levels` holds a value per candidate, and `rho` is how alike the candidates are.
@@ -81,23 +51,22 @@ def latent(rng, n, k, rho):
     return np.sqrt(rho) * shared + np.sqrt(1 - rho) * own
 
 
-def of_means(units, truth, results, sign=1, textbook=None):
+def of_means(units, truth, results, sign=1):
     n, scores = len(units), units.mean(axis=0)
     noise = (units - scores) / np.sqrt(n * (n - 1))
-    return Sample(results, sign * truth, sign * scores, sign * noise, n - 1, sign, textbook)
+    return Sample(results, sign * truth, sign * scores, sign * noise, n - 1, sign)
 
 
 def right_or_wrong(n, levels, rho, rng):
     table = latent(rng, n, len(levels), rho) < ndtri(levels)
-    textbook = partial(wilson if len(levels) == 1 else tango, table)
-    return of_means(table * 1.0, levels, partial(Results.from_correct, table), 1, textbook)
+    return of_means(table * 1.0, levels, partial(Results.from_correct, table))
 
 
-def marks(n, levels, rho, rng, bounds=(1, 5)):
+def marks(n, levels, rho, rng):
     cuts = np.array([-1.8, -1.0, -0.3, 0.6])
     table = 1.0 + np.searchsorted(cuts, latent(rng, n, len(levels), rho) + levels)
     truth = 1 + ndtr(levels[:, None] - cuts).sum(axis=1)
-    return of_means(table, truth, partial(Results.from_scores, table, bounds=bounds))
+    return of_means(table, truth, partial(Results.from_scores, table, bounds=(1, 5)))
 
 
 NODES, MASSES = np.polynomial.hermite_e.hermegauss(40)
@@ -111,12 +80,6 @@ def rates(n, levels, rho, rng, spread=0.7, zeros=0):
         table[:, -1] *= rng.random(n) > zeros
         truth[-1] *= 1 - zeros
     return of_means(table, truth, partial(Results.from_scores, table))
-
-
-def squared_errors(n, levels, rho, rng):
-    misses = latent(rng, n, len(levels), rho) * np.sqrt(levels)
-    results = partial(Results.from_predictions, misses, np.zeros(n), "squared_error")
-    return of_means(misses**2, levels, results, -1)
 
 
 def forecasts(n, levels, rho, rng, phi=0.8):
@@ -147,7 +110,7 @@ def clustered(n, levels, rho, rng, size=20, share=0.15, keyword="groups"):
     return of_means(table.reshape(n, size, k).mean(axis=1), levels, results)
 
 
-repeated = partial(clustered, size=5, share=0.6, keyword="examples")
+rerun = partial(clustered, size=5, share=0.6, keyword="examples")
 
 
 def binormal(n, levels, rho, prevalence, rng):
@@ -182,13 +145,6 @@ def f1(n, levels, rho, rng, prevalence=0.3, cut=0.9):
     noise = (tops - scores * bases) / bases.sum(axis=0)
     results = partial(Results.from_predictions, flagged.astype(int), y.astype(int), "f1")
     return Sample(results, truth, scores, noise, np.inf, 1, partial(f1_bootstrap, flagged, y, rng))
-
-
-# Cases.
-
-
-def case(name, population, n, levels, rho=0.0, **options):
-    return f"{name}, {n}", partial(population, n, np.array(levels, float), rho, **options)
 
 
 def field(middle, spread, k=30):
