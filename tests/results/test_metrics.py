@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
 
-from overpick import InputError, Results
+from overpick import InputError, Results, audit
 from overpick._data.access import packed_errors
 from overpick._data.metrics.registry import METRICS
 from overpick._data.table import evaluate
@@ -162,3 +164,160 @@ def test_tolerance_gives_a_table_for_the_theory():
 def test_mistakes_are_named(table, truth, options, message):
     with pytest.raises(InputError, match=message):
         Results.from_predictions(table, truth, **options)
+
+
+def total_profit(y_true, y_pred):
+    return (sk.confusion_matrix(y_true, y_pred) * [[0, -1], [-5, 3]]).sum()
+
+
+def unweighted(function):
+    return lambda y_true, y_pred: function(y_true, y_pred)
+
+
+def standard_errors(results):
+    """Of the first candidate's score, and of its lead over the second."""
+    first, second = evaluate(results, slice(0, 2)).influence.T
+    return np.linalg.norm([first, first - second], axis=1)
+
+
+@pytest.mark.parametrize("name", [n for n in sk.get_scorer_names() if not n.endswith("_samples")])
+def test_every_scorer_of_scikit_learn_by_its_name(name):
+    rng = np.random.default_rng(2)
+    is_real = any(word in name for word in ("error", "r2", "variance", "deviance"))
+    n_classes = 3 if any(word in name for word in ("cro", "weighted", "_ov", "top_k")) else 2
+    X, y = (
+        rng.normal(size=(14, 2)),
+        rng.lognormal(size=14) if is_real else np.arange(14) % n_classes,
+    )
+    model = (KNeighborsRegressor(3) if is_real else GaussianNB()).fit(X, y)
+    takes_scores = any(word in name for word in ("auc", "brier", "log_loss", "average", "top_k"))
+    predictions = model.predict_proba(X) if takes_scores else model.predict(X)
+    results = Results.from_predictions({"model": predictions}, y, name)
+    assert results.scores == pytest.approx([sk.get_scorer(name)(model, X, y)], nan_ok=True)
+    assert results.greater_is_better
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize("metric", ["accuracy", "log_loss", "absolute_error", "poisson_deviance"])
+def test_a_function_that_is_a_mean_gives_the_formula_s_rows(metric, is_weighted):
+    kind, function = ORACLES[metric]
+    table, truth = problem(kind, rng := np.random.default_rng(3))
+    table = np.where(rng.random(table.shape) < 0.1, np.nan, table)
+    weights = rng.random(40) if is_weighted else None
+    named = Results.from_predictions(table, truth, metric, weights=weights)
+    own = Results.from_predictions(
+        table,
+        truth,
+        unweighted(function) if is_weighted else function,
+        greater_is_better=named.greater_is_better,
+        weights=weights,
+    )
+    np.testing.assert_allclose(own.to_frame(), named.to_frame(), atol=1e-9)
+    assert own.scoring.bounds == named.scoring.bounds
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize("metric", ["f1", "f1_macro", "mcc", "roc_auc", "r2", "root_squared_error"])
+def test_numerical_influence_against_the_formula_s(metric, is_weighted):
+    kind, function = ORACLES[metric]
+    table, truth = problem(kind, rng := np.random.default_rng(4), 400)
+    if kind == "probability":
+        table = table + rng.normal(0, 0.1, table.shape)
+    options = {"weights": rng.uniform(0.2, 2, 400) if is_weighted else None}
+    named = Results.from_predictions(table[:, :2], truth, metric, **options)
+    options["greater_is_better"] = named.greater_is_better
+    function = function if is_weighted else unweighted(function)
+    own = Results.from_predictions(table[:, :2], truth, function, **options)
+    assert own.scores == pytest.approx(named.scores)
+    assert standard_errors(own) == pytest.approx(standard_errors(named), rel=0.1)
+    rows = [evaluate(one, slice(0, 1)).influence[:, 0] for one in (own, named)]
+    assert np.corrcoef(rows)[0, 1] > 0.95
+
+
+def test_the_noise_of_a_median_against_its_asymptotic_law():
+    # The median of n uniform values has the standard error 1 / (2 sqrt(n)).
+    table = np.random.default_rng(0).random((400, 30))
+    results = Results.from_predictions(
+        table, np.zeros(400), lambda y, p: np.median(p - y), greater_is_better=False
+    )
+    errors = np.linalg.norm(evaluate(results, slice(None)).influence, axis=0)
+    assert errors.mean() == pytest.approx(1 / 40, rel=0.15)
+    assert errors.std() < 0.3 / 40  # the jackknife's alone varies by as much as its mean
+
+
+def test_a_total_is_audited_as_one_over_as_many_examples():
+    table, truth = problem("binary", rng := np.random.default_rng(0), 90)
+    folds = rng.integers(3, size=90)
+    results = Results.from_predictions(table, truth, total_profit, folds=folds)
+    by_fold = [
+        [total_profit(truth[folds == f], one[folds == f]) for one in table.T] for f in range(3)
+    ]
+    assert results.scores == pytest.approx(np.mean(by_fold, axis=0))
+    whole = Results.from_predictions(table, truth, total_profit)
+    rows = np.array([[0, -1], [-5, 3]])[truth, table[:, 0]]
+    assert standard_errors(whole)[0] == pytest.approx(rows.std() * np.sqrt(90))
+    fewer = Results.from_predictions(table[:50], truth[:50], total_profit)
+    with pytest.raises(InputError, match="over 50 examples"):
+        audit(whole, fresh=fewer)
+
+
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [
+        ("binary", lambda y, p: 5 * (y @ p) / (4 * y.sum() + p.sum())),
+        ("real", lambda y, p: np.corrcoef(y, p)[0, 1]),
+        ("real", lambda y, p: -np.mean(abs(y - p) ** 1.5)),
+    ],
+    ids=["F2", "correlation", "mean"],
+)
+def test_the_rows_given_to_a_function_grow_no_faster_than_the_table(kind, function):
+    def rows_seen(n):
+        sizes = []
+        table, truth = problem(kind, np.random.default_rng(0), n)
+        counted = lambda y, p: sizes.append(len(y)) or function(y, p)  # noqa: E731
+        audit(Results.from_predictions(table, truth, counted), n_splits=100, rng=0)
+        return sum(sizes)
+
+    assert rows_seen(1600) < 9 * rows_seen(200)
+
+
+def test_words_gaps_and_bounds_under_a_function():
+    table, truth = problem("binary", np.random.default_rng(1), 60)
+    words = np.array(["ham", "spam"], object)
+    table = words[table]
+    table[:4, 1] = None
+    options = {"positive_label": "ham", "missing": "wrong"}
+    own = Results.from_predictions(table, words[truth], sk.f1_score, **options)
+    assert own.scores == pytest.approx(
+        Results.from_predictions(table, words[truth], "f1", **options).scores
+    )
+    assert own.scoring.bounds == (0, 1)
+
+
+def test_a_perfect_score_under_a_function_is_still_uncertain():
+    truth = np.arange(60) % 3 == 0
+    for function in sk.cohen_kappa_score, partial(sk.fbeta_score, beta=2):
+        low, high = audit(Results.from_predictions(truth, truth, function), rng=0).interval
+        assert 0.6 < low < 0.95
+        assert high == 1
+
+
+@pytest.mark.parametrize(
+    ("metric", "options", "message"),
+    [
+        (sk.mean_absolute_error, {}, "greater_is_better=False"),
+        ("absolute_error", {"greater_is_better": True}, "direction of its own"),
+        (lambda y, p: y - p, {}, "must give one number"),
+        (lambda y, p: 1 / 0, {}, "ZeroDivisionError"),
+        (lambda y, p: -abs(y - p) @ np.arange(40), {}, "another number of rows"),
+        (lambda y, p: (y - p).cumsum().min(), {}, "order of the rows"),
+        (unweighted(sk.r2_score), {"weights": np.arange(40)}, "sample_weight"),
+        (sk.r2_score, {"positive_label": 1}, "no pos_label"),
+        (3, {}, "or a function"),
+    ],
+)
+def test_functions_that_cannot_be_audited_are_refused(metric, options, message):
+    with pytest.raises(InputError, match=message):
+        audit(
+            Results.from_predictions(*problem("real", np.random.default_rng(0)), metric, **options)
+        )

@@ -1,6 +1,6 @@
 """`Results`: what each candidate did on each example."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from overpick._data.arguments import Arguments, Parents, parse_arguments, position_of
 from overpick._data.design import FoundDates
+from overpick._data.metrics.lookup import chosen_metric
 from overpick._data.metrics.metric import Metric
-from overpick._data.metrics.predictions import encode_predictions, two_class_problems
-from overpick._data.metrics.registry import ACCURACY, METRICS
+from overpick._data.metrics.predictions import encode_for_metric
+from overpick._data.metrics.registry import ACCURACY
 from overpick._data.missing import completeness, with_gaps_dropped, with_gaps_filled
 from overpick._data.packed import PackedErrors
 from overpick._data.repeats import with_repeats_averaged, with_run_noise
@@ -234,8 +235,9 @@ class Results(Table, Displayable):
         cls,
         table: Any,
         y_true: ArrayLike,
-        metric: str = "accuracy",
+        metric: str | Callable[..., Any] = "accuracy",
         *,
+        greater_is_better: bool | None = None,
         tolerance: float | None = None,
         positive_label: Any = None,
         names: Iterable[Any] | None = None,
@@ -256,13 +258,19 @@ class Results(Table, Displayable):
         {table}
         y_true : array_like
             The true label or value of each row.
-        metric : str, default "accuracy"
+        metric : str or callable, default "accuracy"
             For labels: accuracy, balanced_accuracy, mcc, f1, precision, recall, f1_macro,
             f1_weighted, precision_macro, recall_macro. For any ranking of the positive class:
             roc_auc, average_precision. For its probability, or rows x candidates x classes:
             log_loss, brier. For a score of each class: roc_auc_ovr, roc_auc_ovo,
             average_precision_ovr. For numbers: squared_error, root_squared_error, absolute_error,
             absolute_percentage_error, squared_log_error, poisson_deviance, gamma_deviance, r2.
+            Or a scikit-learn scorer or its name, or any ``function(y_true, y_pred)`` of NumPy
+            arrays. With `weights`, it needs a `sample_weight` argument unless it is a mean or a
+            sum over rows.
+        greater_is_better : bool, optional
+            For a function: False if it is a loss. It can be left out only if right predictions
+            score above wrong ones.
         tolerance : float, optional
             With accuracy on numbers: a miss of this much or more is an error.
         positive_label : optional
@@ -279,13 +287,17 @@ class Results(Table, Displayable):
         >>> predictions = {"keen": [1, 1, 1, 0], "shy": [1, 0, 0, 0]}
         >>> Results.from_predictions(predictions, [1, 1, 0, 0], "f1").scores.round(2)
         array([0.8 , 0.67])
+        >>> def profit(y_true, y_pred):
+        ...     return np.mean(y_pred * (5 * y_true - 1))
+        >>> Results.from_predictions(predictions, [1, 1, 0, 0], profit).scores
+        array([1.75, 1.  ])
         """
         given = parse_arguments(table, locals())
-        scoring = METRICS[one_of("metric", metric, METRICS)]
-        predictions, truth, design = given.table, given.y_true, given.design
-        if scoring.pairing:
-            predictions, truth, design = two_class_problems(predictions, truth, scoring, design)
-        encoded = encode_predictions(predictions, truth, scoring, tolerance, positive_label)
+        chosen = chosen_metric(metric, greater_is_better, positive_label)
+        unit = 1.0 if weights is None else float(np.asarray(weights, float).max())
+        encoded, design = encode_for_metric(
+            given.table, given.y_true, given.design, chosen, tolerance, unit
+        )
         given = given._replace(design=design)
         return cls._build(given, encoded.cells, encoded.metric, missing, truth=encoded.truth)
 

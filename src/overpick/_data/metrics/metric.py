@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,6 +86,12 @@ class Metric:
         if np.isfinite(self.bounds[is_upper]):
             return np.array(self.bounds[is_upper])
         return largest_loss(cells, truth) if is_upper else -largest_loss(-cells, truth)
+
+
+class Encoded(NamedTuple):
+    cells: Floats
+    truth: Floats
+    metric: Metric
 
 
 def largest_loss(cells: Floats, truth: Floats) -> Floats:
