@@ -40,12 +40,13 @@ def command(tmp_path):
 
 @pytest.fixture
 def python(command):
-    def run(script, **environment):
+    def run(script, numba_fails=False, **environment):
         environment = os.environ | {name: str(value) for name, value in environment.items()}
         done = subprocess.run(
             command(script), env=environment, capture_output=True, text=True, timeout=240
         )
         assert done.returncode == 0, done.stderr
+        assert done.stderr.count("Numba failed") == numba_fails, done.stderr
         return done
 
     return run
@@ -88,6 +89,51 @@ def test_compiling_is_announced_once_and_kept_though_the_install_is_read_only(py
     """
     assert python(script, **environment).stderr.count("compiling") == 1
     assert python(script, **environment).stderr == ""
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        pytest.param('sys.modules["numba"] = None', id="no import"),
+        pytest.param("import numba.core.caching as c; del c.FunctionCache", id="a name is gone"),
+        pytest.param(
+            "import numba.core.codegen as c; c.CPUCodegen.magic_tuple = lambda _: ()",
+            id="no compiling",
+        ),
+    ],
+)
+def test_numpy_answers_when_numba_fails(python, tmp_path, damage):
+    script = f"""
+        {damage}
+        assert run("numba", n_jobs=2) == run("numpy")
+        assert run("numba", ties="random") == run("numpy", ties="random")
+    """
+    python(script, numba_fails=True, NUMBA_CACHE_DIR=tmp_path / "cache")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "families.distances(cuts).tolist()",
+        "bounds.tree(cuts)",
+        "overpick.overfitting(cuts, method='exact', rng=0).probability",
+    ],
+)
+def test_the_theory_answers_without_numba(python, call):
+    script = f"""
+        from overpick import bounds, families
+        from overpick._theory import geometry
+        from overpick._theory.exact import lattice, planning
+
+        cuts = families.threshold_chain(np.arange(14) % 3 == 0)
+        expected = {call}
+        sys.modules["numba"] = None
+        # So small a table would not be compiled for.
+        geometry._SECONDS_WORTH_COMPILING = planning.MOST_EXAMPLES_FOR_FRACTIONS = 0
+        lattice._COMPILING_SECONDS = -1
+        assert np.allclose({call}, expected, rtol=1e-10)
+    """
+    python(script, numba_fails=True)
 
 
 def write_kernel(folder, constant):

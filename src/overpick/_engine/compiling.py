@@ -2,11 +2,13 @@
 
 Importing this module is free, but applying `kernel` imports Numba. So kernels live in modules of
 their own, imported only when a job is large or `is_loaded` says that the wait is over. A kernel
-may call and read whatever is defined in its own folder or in the engine's.
+may call and read whatever is defined in its own folder or in the engine's. Every use of a kernel
+goes through `compiled_or`, since the kernels rely on parts of Numba that may change.
 """
 
 import os
 import sys
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,9 +17,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Answer = TypeVar("Answer")
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NOTICE = "overpick: compiling its fast kernels, which takes a few seconds the first time."
+_FAILURE = "overpick: Numba failed, so NumPy does the work, more slowly."
+
+has_failed = threading.Event()
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -42,6 +48,20 @@ def step(function: Function) -> Function:
     return cast(Function, _numba().njit(**options)(function))
 
 
+def compiled_or(compiled: Callable[[], Answer], in_numpy: Callable[[], Answer]) -> Answer:
+    """The answer of `compiled`; or of `in_numpy`, from the first time that Numba fails."""
+    if not has_failed.is_set():
+        try:
+            return compiled()
+        except MemoryError:
+            raise
+        except Exception as error:  # importing and compiling can raise anything
+            has_failed.set()
+            reason = str(error).strip().partition("\n")[0]
+            _announce(f"{_FAILURE} ({type(error).__name__}: {reason})")
+    return in_numpy()
+
+
 def is_loaded(module: str, name: str) -> bool:
     """Whether the kernel `name` of this module would run at once, with no import or compiling."""
     return bool(getattr(getattr(sys.modules.get(module), name, None), "signatures", None))
@@ -64,7 +84,7 @@ def _numba() -> Any:
     class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, started: Any) -> None:
             if started.data["dispatcher"].py_func.__module__.startswith("overpick."):
-                _announce()
+                _announce(_NOTICE)
 
         def on_end(self, ended: Any) -> None:
             pass
@@ -79,6 +99,6 @@ def _numba() -> Any:
 
 
 @cache
-def _announce() -> None:
+def _announce(notice: str) -> None:
     with suppress(AttributeError, OSError, ValueError):  # standard error is absent or closed
-        sys.stderr.write(f"{_NOTICE}\n")
+        sys.stderr.write(f"{notice}\n")

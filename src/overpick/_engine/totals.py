@@ -1,16 +1,17 @@
 """The engine's primitive, the totals of every candidate on each split, and its fused reductions."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from itertools import chain
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from overpick._data.packed import PackedErrors
 from overpick._engine import numpy_backend
-from overpick._engine.compiling import is_loaded
+from overpick._engine.compiling import compiled_or, is_loaded
 from overpick._engine.ranking import Ranking, Ties, Winners
 from overpick._engine.splits import Splits
 from overpick._util.checks import one_of
@@ -18,8 +19,6 @@ from overpick._util.parallel import n_threads
 from overpick._util.progress import progress
 
 BACKENDS = ("auto", "numpy", "numba")
-
-Block = TypeVar("Block")
 
 # NumPy's work is counted in cells: one candidate, example and split.
 _CELLS_WORTH_LOADING = 3e10  # about as long as Numba takes to start
@@ -39,8 +38,8 @@ def totals(
     Blocks come in order, and each is the caller's to keep. A `PackedErrors` gives int32 counts, the
     same on every back end. An examples x candidates array gives sums of its own type, by NumPy.
     """
-    module = _back_end(table, splits, backend, "count_totals")
-    return _with_progress(module.totals(table, splits, n_threads(n_jobs)), splits, len)
+    compiles, threads = _compiles(table, splits, backend, "count_totals"), n_threads(n_jobs)
+    return _blocks(lambda module: module.totals(table, splits, threads), compiles, splits, len)
 
 
 def winners(
@@ -52,35 +51,37 @@ def winners(
     n_jobs: int | None = None,
 ) -> Generator[list[Winners], None, None]:
     """Yield the winners under each ranking, for one block of splits after another."""
-    module = _back_end(table, splits, backend, "find_winners")
-    blocks = module.winners(table, splits, rankings, n_threads(n_jobs))
-    return _with_progress(blocks, splits, lambda block: len(block[0].totals))
+    compiles, threads = _compiles(table, splits, backend, "find_winners"), n_threads(n_jobs)
+    return _blocks(
+        lambda module: module.winners(table, splits, rankings, threads),
+        compiles,
+        splits,
+        lambda block: len(block[0].totals),
+    )
 
 
 def ties(
     table: PackedErrors, splits: Splits, *, backend: str = "auto", n_jobs: int | None = None
 ) -> Generator[Ties, None, None]:
     """Yield all the candidates that have the least total, for one block of splits after another."""
-    blocks = _back_end(table, splits, backend, "find_ties").ties(table, splits, n_threads(n_jobs))
-    return _with_progress(blocks, splits, lambda block: len(block.totals))
+    compiles, threads = _compiles(table, splits, backend, "find_ties"), n_threads(n_jobs)
+    return _blocks(
+        lambda module: module.ties(table, splits, threads),
+        compiles,
+        splits,
+        lambda block: len(block.totals),
+    )
 
 
-def _back_end(
+def _compiles(
     table: PackedErrors | NDArray[np.floating], splits: Splits, backend: str, kernel: str
-) -> ModuleType:
+) -> bool:
     one_of("backend", backend, BACKENDS)
     n_examples = table.n_examples if isinstance(table, PackedErrors) else len(table)
     if n_examples != splits.n_examples:  # the kernels check no bounds
         raise ValueError(f"Splits of {splits.n_examples} examples, for a table of {n_examples}.")
-    if not (isinstance(table, PackedErrors) and _compiles(table, splits, backend, kernel)):
-        return numpy_backend
-
-    from overpick._engine import bitsliced_backend
-
-    return bitsliced_backend
-
-
-def _compiles(table: PackedErrors, splits: Splits, backend: str, kernel: str) -> bool:
+    if not isinstance(table, PackedErrors):
+        return False
     if backend != "auto":
         return backend == "numba"
     cells = (table.n_candidates + _DRAWING_CELLS) * (table.n_examples + _REDUCING_CELLS)
@@ -88,10 +89,25 @@ def _compiles(table: PackedErrors, splits: Splits, backend: str, kernel: str) ->
     return is_large or is_loaded("overpick._engine.kernels", kernel)
 
 
-def _with_progress(
-    blocks: Generator[Block, None, None], splits: Splits, size: Callable[[Block], int]
-) -> Generator[Block, None, None]:
-    with closing(blocks), progress(splits.n_splits) as advance:
-        for block in blocks:
+def _blocks(
+    start: Callable[[ModuleType], Generator[Any, None, None]],
+    compiles: bool,
+    splits: Splits,
+    size: Callable[[Any], int],
+) -> Generator[Any, None, None]:
+    """Yield what `start` yields on a back end, and show the progress."""
+    with ExitStack() as stack:
+        advance = stack.enter_context(progress(splits.n_splits))
+
+        def in_numpy() -> Iterator[Any]:
+            return stack.enter_context(closing(start(numpy_backend)))
+
+        def compiled() -> Iterator[Any]:
+            from overpick._engine import bitsliced_backend
+
+            blocks = stack.enter_context(closing(start(bitsliced_backend)))
+            return chain(iter([next(blocks)]), blocks)  # the first block compiles every kernel
+
+        for block in compiled_or(compiled, in_numpy) if compiles else in_numpy():
             yield block
             advance(size(block))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._data.packed import PackedErrors
-from overpick._engine.compiling import is_loaded
+from overpick._engine.compiling import compiled_or, is_loaded
 
 _CELLS_AT_ONCE = 1 << 24
 _SECONDS_WORTH_COMPILING = 0.6
@@ -58,29 +58,42 @@ def distances_from(table: PackedErrors) -> Callable[[int], NDArray[Any]]:
     size = table.n_candidates
     if not _is_worth_compiling("from_row", size * (2e-9 * table.words.size + 2e-8 * size)):
         return table.distances
-    from overpick._theory.distance_kernel import from_row
-
     words = np.require(table.words, requirements=("C", "W"))
-    return lambda row: from_row(words, words[row], np.empty(len(words), np.int32))
+
+    def compiled(row: int) -> NDArray[Any]:
+        from overpick._theory.distance_kernel import from_row
+
+        return from_row(words, words[row], np.empty(len(words), np.int32))
+
+    return lambda row: compiled_or(lambda: compiled(row), lambda: table.distances(row))
 
 
 def distance_matrix(table: PackedErrors) -> NDArray[np.int32]:
     """The distance of every pair."""
     size = table.n_candidates
     matrix = np.empty((size, size), np.int32)
-    if _is_worth_compiling("all_pairs", size * (1e-9 * table.words.size + 3e-9 * size)):
+
+    def compiled() -> None:
         from overpick._theory.distance_kernel import all_pairs
 
         all_pairs(np.require(table.words, requirements=("C", "W")), matrix)
-    elif size * table.n_examples < _CELLS_AT_ONCE:  # so float32 holds every sum exactly
+
+    if _is_worth_compiling("all_pairs", size * (1e-9 * table.words.size + 3e-9 * size)):
+        compiled_or(compiled, lambda: _fill_distances(table, matrix))
+    else:
+        _fill_distances(table, matrix)
+    return matrix
+
+
+def _fill_distances(table: PackedErrors, matrix: NDArray[np.int32]) -> None:
+    if len(matrix) * table.n_examples < _CELLS_AT_ONCE:  # so float32 holds every sum exactly
         signs = np.subtract(0.5, table.unpack(), dtype=np.float32)
         agreement = signs @ signs.T
         agreement *= 2
         np.subtract(table.n_examples / 2, agreement, out=matrix, casting="unsafe")
     else:
-        for row in range(size):
+        for row in range(len(matrix)):
             matrix[row, row:] = matrix[row:, row] = table.take(slice(row, None)).distances(0)
-    return matrix
 
 
 def _is_worth_compiling(name: str, seconds_in_numpy: float) -> bool:

@@ -1,7 +1,10 @@
 """`overfitting()`: checks the arguments and chooses how to compute."""
 
+from functools import partial
+
 from overpick._data.access import packed_errors
 from overpick._data.results import Results
+from overpick._engine.compiling import compiled_or
 from overpick._engine.splits import Splits
 from overpick._engine.totals import BACKENDS
 from overpick._theory.exact.planning import plan_exact
@@ -115,5 +118,7 @@ def measure(
             advice = f"Sample the splits instead ({option('method', 'sample')})."
             require_affordable("An exact answer for this table", plan.seconds, advice)
         if plan.seconds <= max_seconds:
-            return plan.run()
+            again = partial(measure, problem, splits, uniform=uniform, method=method, n_jobs=n_jobs)
+            in_numpy = partial(again, backend="numpy")
+            return compiled_or(plan.run, in_numpy) if plan.compiles else plan.run()
     return sample_overfitting(problem, splits, uniform=uniform, backend=backend, n_jobs=n_jobs)

@@ -32,6 +32,10 @@ class ExactPlan:
     seconds: float
     steps: tuple[Blocks | Lattice, ...] = ()  # the learner's pick; then the widest gap, if asked
 
+    @property
+    def compiles(self) -> bool:
+        return not self.weights.exact and any(isinstance(step, Lattice) for step in self.steps)
+
     def run(self) -> Overfitting:
         problem, weights = self.problem, self.weights
         sums = [step.sums(weights) for step in self.steps]
