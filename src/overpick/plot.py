@@ -1,6 +1,7 @@
-"""The charts of an audit's report. Each draws on `ax`, or on a new figure, and returns the axes.
+"""The charts of an audit's report, and of the theory's results.
 
-A chart that does not apply to an audit raises an `InputError` that says why.
+Each draws on `ax`, or on a new figure, and returns the axes. A chart that does not apply to an
+audit raises an `InputError` that says why.
 """
 
 from overpick._api.plots import (
@@ -8,11 +9,14 @@ from overpick._api.plots import (
     disagreement,
     estimate,
     gain,
+    ladder,
     leaders,
     levels,
     overfitting,
     plan,
+    prefixes,
     search,
+    shatter_profile,
 )
 
 __all__ = [
@@ -20,9 +24,12 @@ __all__ = [
     "disagreement",
     "estimate",
     "gain",
+    "ladder",
     "leaders",
     "levels",
     "overfitting",
     "plan",
+    "prefixes",
     "search",
+    "shatter_profile",
 ]

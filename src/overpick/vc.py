@@ -3,7 +3,7 @@
 The bounds that these feed are in `overpick.bounds`.
 """
 
-from overpick._theory.iid.structural import StructuralRisk, structural_risk
+from overpick._theory.structural import StructuralRisk, structural_risk
 from overpick._theory.vc.axis_aligned import Box, Boxes, Intervals, Stump, Stumps, Thresholds
 from overpick._theory.vc.counting import Limits, cover, margin_dimension, sauer, stump_dimension
 from overpick._theory.vc.evidence import Disagreement, Labelings, Shattering

@@ -184,3 +184,23 @@ def test_rng_seeds_what_get_params_does_not_show(learner):
     before = pickle.dumps(learner)
     assert_same(*(estimator_overfitting(learner, X, y, n_splits=5, rng=0) for _ in "ab"))
     assert pickle.dumps(learner) == before
+
+
+@pytest.mark.parametrize(
+    "learn",
+    [
+        lambda X, y: KNeighborsClassifier(1).fit(X, y),
+        lambda X, y: lambda new: [y[((row - X) ** 2).sum(axis=1).argmin()] for row in new],
+    ],
+    ids=["returns a model", "returns a function"],
+)
+def test_a_function_stands_for_an_estimator(learn):
+    found = estimator_overfitting(learn, X, y, 0.3, n_splits=12, rng=0)
+    expected = estimator_overfitting(KNeighborsClassifier(1), X, y, 0.3, n_splits=12, rng=0)
+    assert found.to_dict() == expected.to_dict()
+
+
+@pytest.mark.parametrize("learn", [lambda X: X, lambda X, y: None, lambda X, y: lambda new: 1])
+def test_a_function_of_another_kind_is_told_what_is_expected(learn):
+    with pytest.raises(InputError, match="takes X and y, and returns"):
+        estimator_overfitting(learn, X, y, n_splits=2)

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 import overpick
 from overpick import InputError, plot
+from overpick._report.figures.charts import CHARTS
 
 
 def axes():
@@ -19,7 +20,7 @@ def series(ax, name):
 
 
 @pytest.mark.filterwarnings("ignore:Glyph .* missing")
-@pytest.mark.parametrize("name", plot.__all__)
+@pytest.mark.parametrize("name", CHARTS)
 def test_each_chart_draws_on_the_given_axes_whatever_the_names(name, audits):
     ax, settings = axes(), dict(mpl.rcParams)
     assert getattr(plot, name)(audits("names"), ax) is ax

@@ -126,7 +126,7 @@ def test_most_degenerate_tables_are_answered():
 
 
 def draw_all(found):
-    for name in plot.__all__:
+    for name in CHARTS:
         ax = Figure().add_subplot()
         if isinstance(CHARTS[name].title(Summary(found)), Absent):
             continue

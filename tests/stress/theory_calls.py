@@ -73,6 +73,7 @@ CLASSES = [
 
 def _combinatorial():
     yield overfitting, (TABLE, 0.1), _SAMPLING | {"uniform": False, "method": "auto"}
+    yield overfitting, (TABLE, 0.1), _SAMPLING | {"learner": np.argmin, "method": "exact"}
     yield exact.one_classifier, (12, 2, 0.1), {"n_train": 4, "as_float": False}
     for name, shape in _SHAPES.items():
         ties = {} if name in ("full_layer", "central_slice") else {"ties": "random"}
@@ -124,6 +125,7 @@ def _independent():
     yield bounds.compare_table, (TABLE,), _DELTA | {"gap": None, "rng": 0, "n_jobs": 1}
     options = {"bound": bounds.vc_bound, "prior": [1, 2]}
     yield vc.structural_risk, ([3, 1], 9, [1, 2]), _DELTA | options
+    yield vc.structural_risk, ([TABLE],), _SAMPLING | _DELTA | {"bound": None, "learner": None}
 
 
 def _described(kind):
@@ -146,6 +148,7 @@ def _geometric():
     options = {"max_points": 1, "n_tries": 1, "time_limit": 60, "rng": 0}
     yield vc.search, (DecisionTreeClassifier(max_depth=1), POINTS), options
     yield vc.svm_margin, (SVC(kernel="linear").fit(POINTS, LABELS), POINTS, LABELS), {}
+    yield vc.svm_margin, (SVC(C=100).fit(POINTS, LABELS), POINTS, LABELS), {}
     yield _described(vc.Boxes), (2,), {}
     yield _described(vc.Stumps), (2,), {}
     yield _described(vc.HalfSpaces), (2,), {"offset": True}

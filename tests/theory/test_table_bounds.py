@@ -167,7 +167,7 @@ def test_the_ladder_leaves_out_what_a_large_table_makes_slow():
     [
         ({"epsilon": 5}, "epsilon"),
         ({"n_train": 10}, "n_train"),
-        ({"selectible": True}, "selectable"),
+        ({"selectable": "no"}, "selectable"),
     ],
 )
 def test_bad_input_is_refused(options, message):

@@ -177,8 +177,8 @@ assert not {{"numba", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)
 
 def test_reproduce_draws_the_notes(cli, tmp_path):
     found = answer(cli, "reproduce", "notes", "--out", tmp_path)
-    assert [each["verdict"] for each in found["conclusions"]] == ["holds"] * 6 + ["fails"] * 2
-    stems = ("gap", "growth", "shattering")
+    assert [each["verdict"] for each in found["conclusions"]] == ["holds"] * 8 + ["fails"] * 2
+    stems = ("gap", "growth", "shattering", "stumps", "margin")
     assert {path.name for path in tmp_path.iterdir()} == {
         f"{stem}.{suffix}" for stem in stems for suffix in ("png", "csv")
     }

@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from overpick import InputError, Results, vc
 from overpick._theory.vc import measured
-from overpick._theory.vc.svm import enclosing_radius
+from overpick._theory.vc.ball import enclosing_radius
 
 
 def is_shattered(errors, examples):
@@ -164,10 +164,53 @@ def test_svm_margin_refuses_other_models_and_data():
     X, y = np.eye(4), [0, 1, 0, 1]
     linear = SVC(kernel="linear").fit(X, y)
     for case in (
-        (SVC().fit(X, y), X, y),
+        (SVC(kernel="sigmoid").fit(X, y), X, y),
+        (SVC().fit(X, y), X[:, :2], y),
+        (SVC(kernel="precomputed").fit(X, y), X[:2], y[:2]),
         (SVC(kernel="linear"), X, y),
         (linear, X[:, :2], y),
         (linear, X, [0, 1, 0, 2]),
     ):
         with pytest.raises(InputError):
             vc.svm_margin(*case)
+
+
+def test_rbf_margin_of_two_points():
+    X, y = [[0.0], [1.0]], [0, 1]
+    half_distance = np.sqrt(2 - 2 * np.exp(-0.7)) / 2
+    found = vc.svm_margin(SVC(gamma=0.7, C=1e6).fit(X, y), X, y)
+    assert (found.radius, found.margin) == pytest.approx((half_distance,) * 2, rel=1e-3)
+    assert found.kernel == "rbf"
+
+
+@pytest.mark.parametrize("penalty", [0.1, 1e5])
+@pytest.mark.parametrize("kernel", ["rbf", "sparse rbf", "poly", "precomputed", "custom"])
+def test_a_kernel_machine_against_a_linear_one_on_explicit_features(kernel, penalty):
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    y = (X**2).sum(axis=1) > 1.4
+    squared = ((X[:, None] - X) ** 2).sum(axis=2)
+    gram = np.exp(-squared / (2 * X.var())) if "rbf" in kernel else (X @ X.T + 1) ** 2
+    values, vectors = np.linalg.eigh(gram)
+    features = vectors * np.sqrt(values.clip(0))
+    svm, given = {
+        "rbf": (SVC(), X),
+        "sparse rbf": (SVC(), csr_matrix(X)),
+        "poly": (SVC(kernel="poly", degree=2, gamma=1, coef0=1), X),
+        "precomputed": (SVC(kernel="precomputed"), gram),
+        "custom": (SVC(kernel=lambda a, b: (a @ b.T + 1) ** 2), X),
+    }[kernel]
+    found = vc.svm_margin(svm.set_params(C=penalty, tol=1e-7).fit(given, y), given, y)
+    expected = vc.svm_margin(
+        SVC(kernel="linear", C=penalty, tol=1e-7).fit(features, y), features, y
+    )
+    assert (found.radius, found.margin) == pytest.approx((expected.radius, expected.margin), 1e-3)
+    assert (found.n_errors, found.n_margin_errors) == (expected.n_errors, expected.n_margin_errors)
+
+
+def test_search_takes_a_function():
+    def stump(X, y):
+        return DecisionTreeClassifier(max_depth=1, random_state=0).fit(X, y).predict
+
+    assert vc.search(stump, 2, n_tries=8, rng=0).lower == vc.stump_dimension(2)
+    with pytest.raises(InputError, match="takes X and y"):
+        vc.search(lambda X: X, 2, n_tries=1)

@@ -1,14 +1,23 @@
 """The functions of `overpick.plot`."""
 
+from functools import partial
+
+import numpy as np
 from matplotlib.axes import Axes
 
 from overpick._api.audit import Audit
 from overpick._api.plan import Plan
 from overpick._report.chart_titles import Absent
-from overpick._report.figures import estimate_plots
+from overpick._report.figures import estimate_plots, theory_plots
 from overpick._report.figures.charts import CHARTS, draw_titled
 from overpick._report.plan_text import PlanText
 from overpick._report.sentences import Summary
+from overpick._report.theory import titles
+from overpick._theory.description import Description
+from overpick._theory.prefixes import Prefixes
+from overpick._theory.result import Overfitting
+from overpick._theory.table_bounds.ladder import Ladder
+from overpick._util.checks import true_or_false
 from overpick._util.errors import InputError
 
 
@@ -194,13 +203,14 @@ def causes(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("causes", audit, ax)
 
 
-def overfitting(audit: Audit, ax: Axes | None = None) -> Axes:
-    """Draw the probability of overfitting against epsilon, beside the classical bounds.
+def overfitting(audit: Audit | Overfitting, ax: Axes | None = None) -> Axes:
+    """Draw the probability of overfitting against epsilon.
 
     Parameters
     ----------
-    audit : Audit
-        What `overpick.audit` returned.
+    audit : Audit or Overfitting
+        An audit, to draw it beside the classical bounds. Or what `overpick.overfitting` returned,
+        to draw it beside the best classifier's own: as bars, if there is only one epsilon.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default on a new figure.
 
@@ -217,7 +227,92 @@ def overfitting(audit: Audit, ax: Axes | None = None) -> Axes:
     >>> found = audit(Results.from_correct(correct), baseline=0, rng=0)
     >>> ax = plot.overfitting(found)
     """
-    return _plot("overfitting", audit, ax)
+    if not isinstance(audit, Overfitting):
+        return _plot("overfitting", audit, ax)
+    title, height = titles.overfitting(audit), 3.0 if np.size(audit.epsilon) > 1 else 1.7
+    return draw_titled(_checked(ax), title, height, lambda ax: theory_plots.overfitting(ax, audit))
+
+
+def ladder(result: Ladder, ax: Axes | None = None) -> Axes:
+    """Draw every bound down to the measured probability; for several epsilons, the main ones.
+
+    Parameters
+    ----------
+    result : Ladder
+        What `overpick.bounds.ladder` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from overpick import bounds, families, plot
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> ax = plot.ladder(bounds.ladder(chain, 0.1, rng=0))
+    """
+    _require("ladder", result, Ladder, "bounds.ladder")
+    title, height = titles.ladder(result), max(0.4 + 0.36 * len(result.rungs), 3.2)
+    return draw_titled(_checked(ax), title, height, lambda ax: theory_plots.ladder(ax, result))
+
+
+def prefixes(result: Prefixes, ax: Axes | None = None, *, effective: bool = False) -> Axes:
+    """Draw the probability of overfitting against the number of candidates.
+
+    Parameters
+    ----------
+    result : Prefixes
+        What `overpick.families.prefixes` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    effective : bool, default False
+        Draw the effective number of classifiers, `shatter_coefficient_best`, instead.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from overpick import families, plot
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> ax = plot.prefixes(families.prefixes(chain, rng=0))
+    """
+    _require("prefixes", result, Prefixes, "families.prefixes")
+    draw = partial(
+        theory_plots.prefixes, found=result, effective=true_or_false("effective", effective)
+    )
+    return draw_titled(_checked(ax), titles.prefixes(result), 3.0, draw)
+
+
+def shatter_profile(result: Description, ax: Axes | None = None) -> Axes:
+    """Draw how many distinct classifiers make each number of errors.
+
+    Parameters
+    ----------
+    result : Description
+        What `overpick.families.describe` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from overpick import families, plot
+    >>> chain = families.monotone_chain(100, 10, 5)
+    >>> ax = plot.shatter_profile(families.describe(chain))
+    """
+    _require("shatter_profile", result, Description, "families.describe")
+    draw = partial(theory_plots.shatter_profile, found=result)
+    return draw_titled(_checked(ax), titles.shatter_profile(result), 2.7, draw)
 
 
 def plan(result: Audit | Plan, ax: Axes | None = None) -> Axes:
@@ -261,6 +356,14 @@ def _plot(name: str, audit: Audit, ax: Axes | None) -> Axes:
     return draw_titled(
         _checked(ax), title, chart.height(summary), lambda ax: chart.draw(ax, summary)
     )
+
+
+def _require(name: str, result: object, kind: type, source: str) -> None:
+    if not isinstance(result, kind):
+        raise InputError(
+            f"plot.{name} takes a {kind.__name__}, not a {type(result).__name__}. Pass "
+            f"overpick.{source}(results)."
+        )
 
 
 def _checked(ax: object) -> Axes | None:

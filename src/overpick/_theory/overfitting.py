@@ -7,8 +7,9 @@ from overpick._data.results import Results
 from overpick._engine.compiling import compiled_or
 from overpick._engine.splits import Splits
 from overpick._engine.totals import BACKENDS
+from overpick._theory.exact.enumeration import enumerate_overfitting
 from overpick._theory.exact.planning import plan_exact
-from overpick._theory.problem import Epsilon, OverfittingProblem
+from overpick._theory.problem import Epsilon, Learner, OverfittingProblem
 from overpick._theory.result import Overfitting
 from overpick._theory.runtime_budget import require_affordable
 from overpick._theory.sampling import sample_overfitting, splits_for
@@ -28,6 +29,7 @@ def overfitting(
     *,
     n_train: int | None = None,
     ties: str = "pessimistic",
+    learner: Learner | None = None,
     uniform: bool = False,
     method: str = "auto",
     n_splits: int | None = None,
@@ -53,6 +55,10 @@ def overfitting(
     ties : str, default "pessimistic"
         Among candidates tied in training, "pessimistic" picks the one with most errors in all,
         "optimistic" the one with fewest and "first" the earliest; "random" averages over them.
+    learner : callable, optional
+        Your own way to pick, in place of the fewest errors and `ties`: a function from an array
+        of each candidate's number of training errors to a candidate's position. Its splits are
+        sampled unless `method` is "exact", which needs a function without randomness.
     uniform : bool, default False
         Give the probability that any candidate has such a gap, picked or not.
     method : {"auto", "exact", "sample"}, default "auto"
@@ -86,8 +92,14 @@ def overfitting(
     >>> round(overfitting(families.monotone_chain(200, 10, 5)).probability, 4)
     0.139
     """
-    table = packed_errors(results)
-    problem = OverfittingProblem.of(table, epsilon, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(
+        packed_errors(results),
+        epsilon,
+        n_train=n_train,
+        ties=ties,
+        learner=learner,
+        uniform=uniform,
+    )
     splits = splits_for(problem, n_splits, rng)
     return measure(problem, splits, uniform=uniform, method=method, backend=backend, n_jobs=n_jobs)
 
@@ -105,7 +117,9 @@ def measure(
     one_of("method", method, METHODS)
     one_of("backend", backend, BACKENDS)
     uniform, n_jobs = true_or_false("uniform", uniform), n_threads(n_jobs)
-    if method != "sample":
+    if method == "exact" and problem.learner is not None:
+        return enumerate_overfitting(problem)
+    if method != "sample" and problem.learner is None:
         max_seconds = _QUICK_SECONDS if method == "auto" else _HOPELESS_SECONDS
         plan = plan_exact(
             problem,

@@ -10,9 +10,9 @@ from overpick._data.access import packed_errors
 from overpick._data.results import Results
 from overpick._engine.totals import BACKENDS
 from overpick._output.displayable import Displayable
-from overpick._theory.problem import Epsilon, OverfittingProblem
+from overpick._theory.problem import Epsilon, Learner, OverfittingProblem
 from overpick._theory.sampling import prefix_probabilities, splits_for
-from overpick._util.checks import one_of, true_or_false
+from overpick._util.checks import one_of
 from overpick._util.parallel import n_threads
 from overpick._util.seeds import Rng
 
@@ -23,6 +23,8 @@ class Prefixes(Displayable):
 
     Attributes
     ----------
+    epsilon : float or ndarray
+        The gap that counts as overfitting.
     probability : ndarray
         The sampled probability of overfitting.
     shatter_coefficient : masked array
@@ -40,6 +42,7 @@ class Prefixes(Displayable):
     10000
     """
 
+    epsilon: Any
     probability: NDArray[np.float64]
     shatter_coefficient: NDArray[np.float64]
     shatter_coefficient_best: NDArray[np.float64]
@@ -59,6 +62,7 @@ def prefixes(
     *,
     n_train: int | None = None,
     ties: str = "pessimistic",
+    learner: Learner | None = None,
     uniform: bool = False,
     n_splits: int | None = None,
     rng: Rng = None,
@@ -81,6 +85,8 @@ def prefixes(
     ties : str, default "pessimistic"
         Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
         "first", or "random".
+    learner : callable, optional
+        Your own way to pick, as in `overfitting`. It is called for each prefix on each split.
     uniform : bool, default False
         Give the probability that any candidate overfits, picked or not.
     n_splits : int, optional
@@ -103,12 +109,19 @@ def prefixes(
     >>> prefixes(families.monotone_chain(100, 10, 5), rng=0).probability.shape
     (6,)
     """
-    problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(
+        packed_errors(results),
+        epsilon,
+        n_train=n_train,
+        ties=ties,
+        learner=learner,
+        uniform=uniform,
+    )
     splits = splits_for(problem, n_splits, rng)
     probability = prefix_probabilities(
         problem,
         splits,
-        uniform=true_or_false("uniform", uniform),
+        uniform=bool(uniform),
         backend=one_of("backend", backend, BACKENDS),
         n_jobs=n_threads(n_jobs),
     )
@@ -118,6 +131,7 @@ def prefixes(
     best = singles[:, np.minimum.accumulate(level)]
     rows = slice(None) if problem.is_curve else 0
     return Prefixes(
+        epsilon=problem.shaped([float(each) for each in problem.epsilons]),
         probability=probability[rows],
         shatter_coefficient=np.ma.divide(probability, likeliest)[rows],
         shatter_coefficient_best=np.ma.divide(probability, best)[rows],

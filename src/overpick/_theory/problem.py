@@ -6,7 +6,7 @@ epsilon. Gaps are compared as whole numbers, scaled by k * l.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -19,12 +19,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from overpick._data.packed import PackedErrors
 from overpick._theory.hypergeometric import probability_at_most
-from overpick._util.checks import one_of, whole_number
+from overpick._util.checks import one_of, true_or_false, whole_number
 from overpick._util.errors import InputError
 
 TIES = ("pessimistic", "optimistic", "first", "random")
 
 Epsilon: TypeAlias = float | Fraction | Iterable[float | Fraction]
+Learner: TypeAlias = Callable[[NDArray[np.int64]], Any]  # training errors to a position
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -87,10 +88,14 @@ class SplitSpec:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class OverfittingProblem(SplitSpec):
-    """A setting, the errors of every classifier, and the rule that settles ties in training."""
+    """A setting, the errors of every classifier, and how one is picked.
+
+    Without a `learner`, the fewest training errors win and the rule `ties` settles a draw.
+    """
 
     table: PackedErrors
     ties: str = "pessimistic"
+    learner: Learner | None = None
 
     @classmethod
     def of(
@@ -100,10 +105,19 @@ class OverfittingProblem(SplitSpec):
         *,
         n_train: int | None = None,
         ties: str = "pessimistic",
+        learner: Learner | None = None,
+        uniform: bool = False,
     ) -> Self:
         """Validate a user's arguments."""
         setting = SplitSpec.checked(table.n_examples, epsilon, n_train)
-        return cls(**vars(setting), table=table, ties=one_of("ties", ties, TIES))
+        if not (learner is None or callable(learner)):
+            raise InputError(
+                "learner must be a function from the candidates' training errors to a position, "
+                f"such as numpy.argmin; not {learner!r:.60}."
+            )
+        if true_or_false("uniform", uniform) and learner is not None:
+            raise InputError("The uniform probability involves no pick. Leave out learner.")
+        return cls(**vars(setting), table=table, ties=one_of("ties", ties, TIES), learner=learner)
 
     @cached_property
     def preference(self) -> NDArray[np.intp]:

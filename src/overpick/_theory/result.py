@@ -112,7 +112,9 @@ def describe(
     values = np.asarray(probabilities, np.float64).clip(0, 1)
     low, high = (values, values) if n_splits is None else score_interval(values, n_splits)
     table = packed_errors(classifiers) if classifiers is not None else None
-    table = setting.table if isinstance(setting, OverfittingProblem) else table
+    ties = None
+    if isinstance(setting, OverfittingProblem):
+        table, ties = setting.table, setting.ties if setting.learner is None else None
     errors = None if table is None else table.counts
     likeliest, best = _shatter_coefficients(setting, values, errors, exact=n_splits is None)
 
@@ -130,7 +132,7 @@ def describe(
         shatter_coefficient=each(likeliest),
         shatter_coefficient_best=each(best),
         uniform=uniform,
-        ties=setting.ties if isinstance(setting, OverfittingProblem) else None,
+        ties=ties,
         n_candidates=None if errors is None else len(errors),
         n_examples=setting.n_examples,
         n_train=setting.n_train,

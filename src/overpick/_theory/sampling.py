@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from overpick._engine.ranking import Ranking
 from overpick._engine.splits import BLOCK_MULTIPLE, Splits
 from overpick._engine.totals import ties, totals, winners
+from overpick._theory.learner import SECONDS_PER_CALL, picks
 from overpick._theory.problem import OverfittingProblem, SplitSpec
 from overpick._theory.result import Overfitting, describe
+from overpick._theory.runtime_budget import require_affordable
 from overpick._util.seeds import Rng, draw_seed
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ def sample_overfitting(
     """Estimate Q, or its uniform-convergence counterpart, for every epsilon from one run."""
     tally = _Tally(problem)
     add_splits = _add_tied_picks if problem.ties == "random" else _add_picks
+    add_splits = add_splits if problem.learner is None else _add_learned_picks
     add_splits(tally, problem, splits, uniform, backend=backend, n_jobs=n_jobs)
     return tally.result(splits.n_splits, uniform=uniform)
 
@@ -111,6 +114,16 @@ def _add_picks(
             tally.add_gaps(problem.scaled_gaps(*counts[-1]))
 
 
+def _add_learned_picks(
+    tally: _Tally, problem: OverfittingProblem, splits: Splits, uniform: bool, **engine: Any
+) -> None:
+    for block in _small_blocks(problem, splits, **engine):
+        picked = picks(problem, block)
+        counts = problem.table.counts[picked], block[np.arange(len(block)), picked]
+        tally.add_picks(*counts)
+        tally.add_gaps(problem.scaled_gaps(*counts))
+
+
 def by_gap(problem: OverfittingProblem) -> Ranking:
     """The ranking that the widest gap wins.
 
@@ -149,6 +162,8 @@ def prefix_probabilities(
     n_jobs: int | None = None,
 ) -> NDArray[np.float64]:
     """Sampled Q of the first 1, 2, ..., D classifiers from one run, as epsilons x D."""
+    if problem.learner is not None:
+        return _learned_prefixes(problem, splits, backend=backend, n_jobs=n_jobs)
     most = problem.z(problem.table.counts).astype(np.int32)
     ranks = np.argsort(problem.preference)
     hits = np.zeros(most.shape)
@@ -161,6 +176,20 @@ def prefix_probabilities(
                 row += _shares_among_tied(block, overfits).sum(axis=0)
             else:
                 row += _verdicts_on_picks(block, ranks, overfits).sum(axis=0)
+    return hits / splits.n_splits
+
+
+def _learned_prefixes(
+    problem: OverfittingProblem, splits: Splits, **engine: Any
+) -> NDArray[np.float64]:
+    most = problem.z(problem.table.counts)
+    seconds = problem.table.n_candidates * splits.n_splits * SECONDS_PER_CALL
+    require_affordable("Calling the learner for every prefix", seconds, "Lower n_splits.")
+    hits = np.zeros(most.shape)
+    for block in _small_blocks(problem, splits, **engine):
+        for last in range(block.shape[1]):
+            picked = picks(problem, block[:, : last + 1])
+            hits[:, last] += (block[np.arange(len(block)), picked] <= most[:, picked]).sum(axis=1)
     return hits / splits.n_splits
 
 

@@ -19,6 +19,7 @@ from overpick._data.results import Results
 from overpick._engine.splits import Splits
 from overpick._integrations.errors import as_input_error, is_own_bug, require_extra
 from overpick._integrations.sklearn.targets import classes_of, rows_of, targets_of
+from overpick._theory.function_estimator import as_estimator
 from overpick._theory.problem import Epsilon, SplitSpec
 from overpick._theory.result import Overfitting
 from overpick._theory.sampling import overfitting_from_counts, splits_for
@@ -53,9 +54,11 @@ def estimator_overfitting(
 
     Parameters
     ----------
-    estimator : estimator
+    estimator : estimator or callable
         Any scikit-learn classifier or regressor; a pipeline or a whole search will do. Where a
         `random_state` in it is None, even a splitter's, each split gets its own seed from `rng`.
+        Or a function `learn(X, y)` of the training sample, which returns a fitted model or a
+        function from `X` to predictions. Any randomness in it is yours to seed.
     X : array_like
         The features, with a row per example.
     y : array_like
@@ -69,7 +72,7 @@ def estimator_overfitting(
     tolerance : float, optional
         For a regressor, how far off a prediction has to be to count as an error.
     params : dict, optional
-        Passed to the estimator's `fit`. Those with a value per example are split with `X`.
+        Passed to `fit`, or to the function. Those with a value per example are split with `X`.
     rng : int or numpy.random.Generator, optional
         A seed or a NumPy generator. One seed gives one answer, whatever `n_jobs` and `backend`.
     n_jobs : int, optional
@@ -95,7 +98,7 @@ def estimator_overfitting(
     >>> estimator_overfitting(DecisionTreeClassifier(), X, y, n_splits=20, rng=0).mean_train_error
     0.0
     """
-    targets = targets_of(X, y)
+    estimator, targets = as_estimator(estimator), targets_of(X, y)
     if classes_of(estimator, targets) is None and tolerance is None:
         raise InputError(
             "Overfitting counts errors. For regression give a tolerance: how far off a prediction "

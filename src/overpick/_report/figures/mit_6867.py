@@ -1,8 +1,11 @@
 """The pictures of the 6.867 notes."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 from matplotlib.ticker import PercentFormatter
 
 from overpick._report.figures.style import (
@@ -15,7 +18,9 @@ from overpick._report.figures.style import (
     new_figure,
     styled,
 )
-from overpick._theory.experiments.mit_6867 import ErrorCurve, Labelled, Notes
+from overpick._theory.experiments.mit_6867 import ErrorCurve, Labelled, Notes, Separated
+from overpick._theory.vc.axis_aligned import Stump
+from overpick._theory.vc.linear import HalfSpace
 
 _EDGE = 1.35
 
@@ -23,7 +28,13 @@ _EDGE = 1.35
 @styled()
 def notes_figures(notes: Notes) -> dict[str, Figure]:
     """Return each picture by the stem of its file name."""
-    return {"gap": _gap(notes), "growth": _growth(notes), "shattering": _shattering(notes)}
+    return {
+        "gap": _gap(notes),
+        "growth": _growth(notes),
+        "shattering": _shattering("Lines", notes.three_points, notes.four_points),
+        "stumps": _shattering("Stumps", notes.three_for_stumps, notes.four_for_stumps),
+        "margin": _margin(notes),
+    }
 
 
 def _gap(notes: Notes) -> Figure:
@@ -69,10 +80,9 @@ def _growth(notes: Notes) -> Figure:
     return figure
 
 
-def _shattering(notes: Notes) -> Figure:
-    title = "Lines give three points every labeling, but never four"
+def _shattering(name: str, three: list[Labelled], four: list[Labelled]) -> Figure:
+    title = f"{name} give three points every labeling, but never four"
     figure, panels = new_figure(5, 2, title=title, size=(8.4, 4.1))
-    three, four = notes.three_points, notes.four_points
     for axes, case in zip(panels, [*three[:4], four[0], *three[4:], four[1]], strict=True):
         _labelled(axes, case)
     return figure
@@ -80,16 +90,58 @@ def _shattering(notes: Notes) -> Figure:
 
 def _labelled(axes: Axes, case: Labelled) -> None:
     ones = np.array(case.labels, bool)
-    for chosen, colour, marker, name in ((ones, BLUE, "o", "1"), (~ones, VERMILION, "X", "0")):
-        x, y = case.points[chosen].T
-        axes.scatter(x, y, s=70, color=colour, marker=marker, gid=name, zorder=3)
+    _points(axes, case.points, ones, size=70)
     labels = "".join(map(str, case.labels))
     axes.set_title(labels if case.line else f"{labels}: impossible")
     if case.line:
-        (across, up), edges = map(float, case.line.weights), np.array([-_EDGE, _EDGE])
-        heights = across * edges + up * edges[:, None] + float(case.line.offset)
+        edges, heights = [-_EDGE, _EDGE], _heights(case.line)
         axes.contourf(edges, edges, heights, [-99, 0, 99], colors=[VERMILION, BLUE], alpha=0.12)
         if ones.any() and not ones.all():
             axes.contour(edges, edges, heights, [0], colors=INK, linewidths=1.2)
-    axes.set(xlim=(-_EDGE, _EDGE), ylim=(-_EDGE, _EDGE), xticks=[], yticks=[], aspect="equal")
     axes.spines[:].set_visible(True)
+
+
+def _heights(line: HalfSpace | Stump) -> Any:
+    """A linear function at the corners of a panel, positive where the label is 1."""
+    corners = np.stack(np.meshgrid([-_EDGE, _EDGE], [-_EDGE, _EDGE]), axis=-1)
+    if isinstance(line, HalfSpace):
+        return corners @ np.array(line.weights, float) + float(line.offset)
+    heights = corners[..., line.feature] - np.clip(line.threshold, -2 * _EDGE, 2 * _EDGE)
+    return heights if line.above else -heights
+
+
+def _points(axes: Axes, points: Any, ones: Any, size: float) -> None:
+    for chosen, colour, marker, name in ((ones, BLUE, "o", "1"), (~ones, VERMILION, "X", "0")):
+        x, y = points[chosen].T
+        axes.scatter(x, y, s=size, color=colour, marker=marker, gid=name, zorder=3)
+    axes.set(xlim=(-_EDGE, _EDGE), ylim=(-_EDGE, _EDGE), xticks=[], yticks=[], aspect="equal")
+
+
+def _margin(notes: Notes) -> Figure:
+    title = "A margin limits capacity, however many dimensions there are"
+    figure, (plane, limit, error) = new_figure(3, title=title, size=(9.6, 3.6))
+    _separated(plane, notes.separated)
+    n_examples, widths, limits, errors = notes.radial
+    limit.plot(widths, limits, ".-", color=BLUE, label="limit")
+    limit.set_title("RBF machines: ⌈radius² / margin²⌉ + 1")
+    log_scale(limit, "y")
+    limit.set_ylim(10 ** np.floor(np.log10(min(limits))), None)
+    error.plot(widths, errors, ".-", color=VERMILION, label="test error")
+    error.set_title(f"Their test error, from {n_examples} examples")
+    error.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    error.locator_params(axis="y", steps=[1, 2, 5, 10])
+    for axes in (limit, error):
+        log_scale(axes, "x")
+        axes.set(xlabel="width of the kernel", xticks=[0.03, 0.1, 0.3, 1])
+    return figure
+
+
+def _separated(axes: Axes, case: Separated) -> None:
+    _points(axes, case.points, case.labels, size=16)
+    axes.add_patch(Circle((0, 0), 1, fill=False, edgecolor=GREY))
+    along = np.outer([-2, 2], [-case.normal[1], case.normal[0]])
+    for height, dashes in ((0, "-"), (case.fit.margin, "--"), (-case.fit.margin, "--")):
+        x, y = (along + (height - case.offset) * case.normal).T
+        axes.plot(x, y, dashes, color=INK, linewidth=1)
+    axes.set_title(f"Radius {case.fit.radius:.2f}, margin {case.fit.margin:.2f}")
+    axes.spines[:].set_visible(False)

@@ -28,9 +28,9 @@ _RUNGS = {
     "uniform": ("any candidate overfits", "all their similarity"),
     "probability": ("the pick overfits", "all similarity and splitting"),
 }
-_BESIDE_A_CURVE = ("splitting_connectivity_sokolov", "union", "vc_type")
+BESIDE_A_CURVE = ("splitting_connectivity_sokolov", "union", "vc_type")
 _LONGEST_DENOMINATOR = 10**24
-_FEW_HITS = 25  # below this, the relative error of a sampled probability is over 20%
+FEW_HITS = 25  # below this, the relative error of a sampled probability is over 20%
 _POINTS = Scale(is_rate=True, decimals=1)
 
 
@@ -89,14 +89,14 @@ def _finding(found: Overfitting, is_curve: bool) -> Iterator[str]:
             f"On average the pick errs on {found.mean_train_error:.1%} of the first part and "
             f"{found.mean_test_error:.1%} of the second."
         )
-    if found.n_splits and (n_hits := round(found.probability * found.n_splits)) < _FEW_HITS:
+    if found.n_splits and (n_hits := round(found.probability * found.n_splits)) < FEW_HITS:
         yield (
             f"With {counted(n_hits, 'split')} overfitting, this figure and any factor from it are "
             "rough. Try a smaller --epsilon, or more --splits."
         )
     elif isinstance(found.shatter_coefficient_best, float):
         yield (
-            f"Overfitting is {_number(found.shatter_coefficient_best, 3)} times as likely as for "
+            f"Overfitting is {number(found.shatter_coefficient_best, 3)} times as likely as for "
             "the best candidate alone."
         )
 
@@ -104,14 +104,14 @@ def _finding(found: Overfitting, is_curve: bool) -> Iterator[str]:
 def _curve(found: Overfitting, ladder: Ladder | None) -> str:
     columns = {
         "epsilon": map("{:g}".format, found.epsilon),
-        "probability": map(_number, found.probability),
+        "probability": map(number, found.probability),
     }
     if not found.exact:
         columns["95% interval"] = map("{:.4f} to {:.4f}".format, *found.interval)
     rungs = {rung.name: rung for rung in ladder.rungs} if ladder else {}
-    for name in ("probability" if found.uniform else "uniform", *_BESIDE_A_CURVE):
+    for name in ("probability" if found.uniform else "uniform", *BESIDE_A_CURVE):
         if name in rungs and (rungs[name].is_uniform or not found.uniform or name == "probability"):
-            columns[_RUNGS[name][0]] = map(_number, rungs[name].value)
+            columns[_RUNGS[name][0]] = map(number, rungs[name].value)
     return table(list(columns), list(zip(*columns.values(), strict=True)), ">" * len(columns))
 
 
@@ -147,10 +147,10 @@ def _rungs(ladder: Ladder) -> str:
     def row(rung: Rung) -> list[str]:
         title, meaning = _RUNGS[rung.name]
         factor = _first(rung.factor)
-        cells = [title, _number(_first(rung.value)), "" if factor is None else _number(factor, 3)]
+        cells = [title, number(_first(rung.value)), "" if factor is None else number(factor, 3)]
         if ladder.confidence_level is not None:
             gap = rung.guaranteed_epsilon
-            cells.append("" if gap is None else "none" if gap > 1 else _number(gap))
+            cells.append("" if gap is None else "none" if gap > 1 else number(gap))
         return [*cells, meaning]
 
     header = ["step", "value", "factor lost", "takes into account"]
@@ -163,12 +163,12 @@ def _remarks(ladder: Ladder) -> Iterator[str]:
     if (overestimate := _first(ladder.overestimate)) is not None:
         yield (
             "Each factor is a value over the one below it. Together they make the VC-type bound "
-            f"{_number(overestimate, 3)} times the probability that the pick overfits."
+            f"{number(overestimate, 3)} times the probability that the pick overfits."
         )
     if ladder.overfitting.exact and not ladder.uniform.exact:
         yield f"The value for any candidate is sampled from {ladder.uniform.n_splits:,} splits."
     if (estimate := _first(ladder.sill_estimate)) is not None:
-        yield f"Sill's formula gives {_number(estimate)}: an estimate, not a bound."
+        yield f"Sill's formula gives {number(estimate)}: an estimate, not a bound."
     if ladder.skipped:
         titles = ", ".join(_RUNGS.get(name, (name,))[0] for name in ladder.skipped)
         yield f"Left out as slow on so large a table: {titles}. See overpick.bounds in Python."
@@ -179,7 +179,7 @@ def _prefixes(prefixes: Prefixes, found: Overfitting) -> str:
     effective = np.ma.atleast_2d(prefixes.shatter_coefficient_best)[0].tolist()
     sizes = [step * 10**power for power in range(9) for step in (1, 2, 5)]
     rows = [
-        [f"{size:,}", _number(probability[size - 1]), _number(effective[size - 1], 3)]
+        [f"{size:,}", number(probability[size - 1]), number(effective[size - 1], 3)]
         for size in [*(size for size in sizes if size < len(probability)), len(probability)]
     ]
     header = [
@@ -194,7 +194,7 @@ def _first(value: float | tuple[float | None, ...] | None) -> float | None:
     return value[0] if isinstance(value, tuple) else value
 
 
-def _number(value: float | None, digits: int = 4) -> str:
+def number(value: float | None, digits: int = 4) -> str:
     if value is None:
         return "-"
     if 10 ** (digits - 1) <= value < 1e9:

@@ -71,9 +71,10 @@ def monotone_grid(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, under the pessimistic rule the pick follows each chain until
+    its next step lies in training (Botov 2011). If that adds d errors in all, and u chains stop
+    short of their end, its term is C(m, s) C(L - m - d - u, l - u - s) / C(L, l). Q sums this over
+    the grid, and over s up to z(m + d).
 
     Examples
     --------
@@ -132,9 +133,12 @@ def unit_neighbourhood(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, under the pessimistic rule the best is picked only if all
+    D = `n_neighbours` further errors lie in training (Vorontsov 2010). So Q is H(m), plus
+
+        C(m, s) (C(L - m, l - s) - C(L - m - D, l - D - s)) / C(L, l)
+
+    for each s above z(m) and up to z(m + 1).
 
     Examples
     --------

@@ -53,9 +53,12 @@ def monotone_chain(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, under the pessimistic rule the pick adds d errors when the
+    first d steps lie in test and the next, if there is one, in training (Vorontsov 2010). Q sums
+
+        C(m, s) C(L - m - d - u, l - u - s) / C(L, l)
+
+    for d from 0 to `depth` and s up to z(m + d), where u is 1, or 0 at d = `depth`.
 
     Examples
     --------
@@ -104,9 +107,11 @@ def unimodal_chain(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, let the best classifier make s training errors, and let d be
+    the least number with s <= z(m + d). Under the pessimistic rule the pick overfits if the first d
+    steps of either chain lie in test (Vorontsov 2010). So Q is the sum over s of
+
+        C(m, s) (2 C(L - m - d, l - s) - C(L - m - 2d, l - s)) / C(L, l),  if d <= `depth`.
 
     Examples
     --------

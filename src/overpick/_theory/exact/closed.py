@@ -49,6 +49,14 @@ def one_classifier(
     Fraction or float
         The probability of overfitting over all splits.
 
+    Notes
+    -----
+    With l training and k test examples, L = l + k and m = `n_errors`, the probability is
+
+        H(m) = sum of C(m, s) C(L - m, l - s) / C(L, l), for s from 0 to z(m),
+
+    where z(m) = floor((m - epsilon k) l / L) is the most training errors that overfit.
+
     Examples
     --------
     >>> one_classifier(200, 5)
@@ -96,6 +104,14 @@ def two_classifiers(
     -------
     Fraction or float
         The probability of overfitting over all splits.
+
+    Notes
+    -----
+    In the symbols of `one_classifier`, with m0 shared errors and m1 and m2 of their own, it sums
+
+        C(m0, s0) C(m1, s1) C(m2, s2) C(L - m0 - m1 - m2, l - s0 - s1 - s2) / C(L, l)
+
+    over the cases in which the one with the smaller of s1 and s2, i, has s0 + si <= z(m0 + mi).
 
     Examples
     --------
@@ -155,9 +171,8 @@ def full_layer(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, the pick has max(0, m - k) training errors on every split.
+    So Q is 1 if that is at most z(m), and otherwise 0.
 
     Examples
     --------
@@ -200,6 +215,12 @@ def central_slice(
     -------
     Fraction or float
         The probability of overfitting over all splits.
+
+    Notes
+    -----
+    In the symbols of `one_classifier`, the pick moves up to floor(radius / 2) of the centre's
+    errors from training to test. So Q is the sum for H(m), continued to z(m) + floor(radius / 2);
+    or 0 if `full_layer` is 0.
 
     Examples
     --------
@@ -253,9 +274,10 @@ def hamming_ball(
 
     Notes
     -----
-    It is the share of all splits on which the classifier with the fewest training errors overfits,
-    summed in closed form from hypergeometric terms. The family is that of the function of the same
-    name in `overpick.families`.
+    In the symbols of `one_classifier`, let the centre make s training errors, and r = `radius`. If
+    s > r the pick mends r of them, and overfits if s - r <= z(m - r). Otherwise it makes none, and
+    under the pessimistic rule overfits if min(k, m + r - 2s) >= epsilon k. Q sums the terms of H(m)
+    over those s (Frei and Tolstikhin 2013).
 
     Examples
     --------

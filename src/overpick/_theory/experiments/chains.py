@@ -1,8 +1,8 @@
 """Chains and nonchains: Figures 3 to 5, and the conclusions of section 4, of Vorontsov (2009)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from overpick._data.access import packed_errors
 from overpick._data.results import Results
 from overpick._theory import families
-from overpick._theory.exact.closed import one_classifier
 from overpick._theory.experiments.conclusion import Conclusion, formatted, judge
-from overpick._theory.experiments.pairs import EPSILON, N_EXAMPLES
+from overpick._theory.experiments.setting import Setting
 from overpick._theory.problem import OverfittingProblem
 from overpick._theory.sampling import prefix_probabilities, splits_for
 from overpick._util.seeds import Rng, generator
 
-EASY, HARD = 10, 50  # errors of the first classifier
 _CHAINS = {"split": families.split_chain, "nonsplit": families.nonsplit_chain}
 _PATH_LENGTH = 400
 _NOISE = 0.02  # of an average over families
 _NEARLY_ALWAYS, _WELL_BELOW_ONE, _CONSIDERABLE = 0.95, 0.8, 0.75
+
+setting_for = partial(Setting.checked, error_rate=0.05)
 
 
 class _Stage(NamedTuple):
@@ -41,7 +41,11 @@ class Growth:
     """Q of the first 1, 2, ... classifiers, averaged over random families of each kind."""
 
     probability: dict[str, NDArray[np.float64]]  # "split chain", "nonsplit nonchain" and so on
-    coefficient: dict[str, NDArray[np.float64]]  # the same, over Q of the first classifier alone
+    single: float  # Q of the first classifier alone
+
+    @property
+    def coefficient(self) -> dict[str, NDArray[np.float64]]:
+        return {kind: q / self.single for kind, q in self.probability.items()}
 
     def at(self, kind: str, n_candidates: int = 0) -> float:
         """Q of so many classifiers; of all by default."""
@@ -50,46 +54,48 @@ class Growth:
 
 @dataclass(frozen=True, eq=False)
 class Chains:
+    setting: Setting
     error_rates: dict[str, NDArray[np.float64]]  # along one chain of each kind
-    growth: dict[int, Growth]  # by the errors of the first classifier
+    growth: dict[int, Growth]  # by the errors of the first classifier: easy, then hard
     conclusions: tuple[Conclusion, ...]
 
 
-def run(rng: Rng = None) -> Chains:
+def run(rng: Rng = None, setting: Setting | None = None) -> Chains:
     """Measure the four kinds of family on an easy and a hard problem."""
-    random = generator(rng)
+    random, setting = generator(rng), setting or setting_for()
+    n, easy = setting.n_examples, setting.n_errors
+    hard = min(5 * easy, (easy + n // 2) // 2)  # at most halfway to guessing
     error_rates: dict[str, NDArray[Any]] = {
-        f"{kind} chain": 1 - chain(N_EXAMPLES, EASY, _PATH_LENGTH, rng=random).scores
+        f"{kind} chain": 1 - chain(n, easy, _PATH_LENGTH, rng=random).scores
         for kind, chain in _CHAINS.items()
     }
-    growth = {m: _growth(m, random) for m in (EASY, HARD)}
+    growth = {m: _growth(replace(setting, n_errors=m), random) for m in (easy, hard)}
     findings = (_levelling, _similarity, _splitting, _difficulty, _both)
     conclusions = (
         judge(f"Section 4, conclusion {number}", *finding(growth))
         for number, finding in enumerate(findings, 1)
     )
-    return Chains(error_rates, growth, tuple(conclusions))
+    return Chains(setting, error_rates, growth, tuple(conclusions))
 
 
-def _growth(n_errors: int, random: np.random.Generator) -> Growth:
+def _growth(setting: Setting, random: np.random.Generator) -> Growth:
     probability = {}
     for kind, chain in _CHAINS.items():
-        stages = [_stage(chain, n_errors, stage, random) for stage in _STAGES]
+        stages = [_stage(chain, setting, stage, random) for stage in _STAGES]
         for name, curves in zip(("chain", "nonchain"), zip(*stages, strict=True), strict=True):
             probability[f"{kind} {name}"] = reduce(_continued, curves)
-    single = float(one_classifier(N_EXAMPLES, n_errors, EPSILON))
-    return Growth(probability, {kind: q / single for kind, q in probability.items()})
+    return Growth(probability, setting.single(setting.n_errors))
 
 
 def _stage(
-    make: Callable[..., Results], n_errors: int, stage: _Stage, random: np.random.Generator
+    make: Callable[..., Results], setting: Setting, stage: _Stage, random: np.random.Generator
 ) -> NDArray[np.float64]:
     """The mean curves of chains, and of their nonchains."""
     total = np.zeros((2, stage.n_candidates))
     for _ in range(stage.n_families):
-        chain = make(N_EXAMPLES, n_errors, stage.n_candidates, rng=random)
+        chain = make(setting.n_examples, setting.n_errors, stage.n_candidates, rng=random)
         for curve, family in zip(total, (chain, families.nonchain(chain, rng=random)), strict=True):
-            problem = OverfittingProblem.of(packed_errors(family), EPSILON)
+            problem = OverfittingProblem.of(packed_errors(family), setting.epsilon)
             curve += prefix_probabilities(problem, splits_for(problem, stage.n_splits, random))[0]
     return total / stage.n_families
 
@@ -142,7 +148,7 @@ def _similarity(growth: dict[int, Growth]) -> _Findings:
     return (
         "In chains, the probability of overfitting grows much more slowly.",
         (
-            max(np.divide(chains, nonchains)) < _CONSIDERABLE,
+            bool(np.less(chains, np.multiply(_CONSIDERABLE, nonchains)).all()),
             f"With 30 classifiers it is {formatted(chains, '.2f')} in the split and nonsplit "
             "chains of the two problems, against "
             f"{formatted(nonchains, '.2f')} in their nonchains.",
@@ -175,7 +181,9 @@ def _splitting(growth: dict[int, Growth]) -> _Findings:
 
 def _difficulty(growth: dict[int, Growth]) -> _Findings:
     easy, hard = (
-        each.at("nonsplit chain", 1000) / each.at("split chain", 1000) for each in growth.values()
+        # So rare an event may never be sampled.
+        each.at("nonsplit chain", 1000) / (each.at("split chain", 1000) or each.single)
+        for each in growth.values()
     )
     return (
         "Splitting helps less on a hard problem than on an easy one.",
@@ -197,8 +205,9 @@ def _both(growth: dict[int, Growth]) -> _Findings:
             f"similarity alone, {split:.2f} with splitting alone and {both:.2f} with both.",
         )
 
+    easy, hard = growth.values()
     return (
         "In a large set, only splitting and similarity together lower the probability much.",
-        finding("hard", growth[HARD]),
-        finding("easy", growth[EASY]),
+        finding("hard", hard),
+        finding("easy", easy),
     )

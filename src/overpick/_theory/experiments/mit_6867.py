@@ -1,4 +1,4 @@
-"""The pictures of MIT 6.867, lecture 13, computed: the gap, the growth function and shattering."""
+"""The pictures of MIT 6.867, lecture 13, computed: the gap, growth, shattering and the margin."""
 
 import math
 from dataclasses import dataclass
@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from overpick._theory.experiments.conclusion import Conclusion, judge
 from overpick._theory.iid.arguments import Floats
-from overpick._theory.vc.axis_aligned import Intervals, Stumps, Thresholds
+from overpick._theory.vc.axis_aligned import Intervals, Stump, Stumps, Thresholds
 from overpick._theory.vc.counting import stump_dimension
 from overpick._theory.vc.evidence import Labeling
 from overpick._theory.vc.linear import HalfSpace, HalfSpaces, MarginHalfSpaces
 from overpick._theory.vc.points import Points
 from overpick._theory.vc.protocol import HypothesisClass, every_labeling
+from overpick._theory.vc.svm import SvmMargin, svm_margin
 from overpick._util.seeds import Rng, generator
 
 _SOURCE = "6.867 notes"
@@ -38,6 +39,12 @@ _FOUR_POINTS = (
     np.array([[-0.8, -0.8], [0.8, -0.8], [-0.8, 0.8], [0.8, 0.8]]),
     np.vstack([_TRIANGLE, [0, -0.05]]),
 )
+_FOUR_FOR_STUMPS = (
+    np.array([[-1, 0.1], [0.1, 1], [1, -0.1], [-0.1, -1]]),
+    np.array([[-0.9, -0.3], [-0.3, 0.9], [0.3, -0.9], [0.9, 0.3]]),
+)
+_WIDTHS = tuple(np.geomspace(2, 0.03, 14).tolist())  # of the RBF kernel
+_HARD_MARGIN = 1e6  # as the SVM's C
 
 
 class ErrorCurve(NamedTuple):
@@ -61,11 +68,30 @@ class GrowthCurve(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """Labelled points, and a line that separates them if there is one."""
+    """Labelled points, and a member of the class that separates them if there is one."""
 
     points: Points
     labels: Labeling
-    line: HalfSpace | None
+    line: HalfSpace | Stump | None
+
+
+class Separated(NamedTuple):
+    """Points in the unit circle, and the line with the widest margin."""
+
+    points: Points
+    labels: NDArray[np.bool_]
+    normal: Floats  # of length 1
+    offset: float
+    fit: SvmMargin
+
+
+class RadialCurve(NamedTuple):
+    """RBF machines that fit one sample without error, as the kernel narrows."""
+
+    n_examples: int
+    widths: tuple[float, ...]
+    vc_limits: list[int]
+    test_errors: list[float]
 
 
 @dataclass(frozen=True)
@@ -79,15 +105,19 @@ class Notes:
     growth: dict[str, GrowthCurve]
     three_points: list[Labelled]
     four_points: list[Labelled]
+    three_for_stumps: list[Labelled]
+    four_for_stumps: list[Labelled]
+    separated: Separated
+    radial: RadialCurve
 
     @property
     def conclusions(self) -> tuple[Conclusion, ...]:
-        return (*_on_the_gap(self), *_on_shattering(self), *_misprints())
+        return (*_on_the_gap(self), *_on_shattering(self), _on_margin(self), *_misprints())
 
 
 def run(rng: Rng = None) -> Notes:
     """Simulate the gap with a known true error, and count and shatter exactly."""
-    random, lines = generator(rng), HalfSpaces(2)
+    random = generator(rng)
     by_features, by_examples = {}, {}
     for setting, (signal, penalty) in _SETTINGS.items():
         errors = [_errors(_N_EXAMPLES, d, signal, penalty, random) for d in _FEATURE_COUNTS]
@@ -95,11 +125,17 @@ def run(rng: Rng = None) -> Notes:
         errors = [_errors(n, _N_FEATURES, signal, penalty, random) for n in _SAMPLE_SIZES]
         by_examples[setting] = ErrorCurve(_SAMPLE_SIZES, *np.transpose(errors))
     growth = {name: _growth(hypotheses, random) for name, hypotheses in _GROWING.items()}
-    three = [_labelled(_TRIANGLE, labels) for labels in every_labeling(3)]
-    four = [
-        _labelled(points, np.array(lines.shatter(points).impossible)) for points in _FOUR_POINTS
-    ]
-    return Notes(_N_EXAMPLES, _N_FEATURES, by_features, by_examples, growth, three, four)
+    return Notes(
+        _N_EXAMPLES,
+        _N_FEATURES,
+        by_features,
+        by_examples,
+        growth,
+        *_three_and_four(HalfSpaces(2), _FOUR_POINTS),
+        *_three_and_four(Stumps(2), _FOUR_FOR_STUMPS),
+        _separated(random),
+        _radial(random),
+    )
 
 
 def _errors(
@@ -128,8 +164,64 @@ def _growth(hypotheses: HypothesisClass, random: np.random.Generator) -> GrowthC
     return GrowthCurve(int(hypotheses.dimension().upper), closed_form, counted)
 
 
-def _labelled(points: Points, labels: NDArray[np.generic]) -> Labelled:
-    return Labelled(points, tuple(map(int, labels)), HalfSpaces(2).solve(points, labels != 0))
+def _three_and_four(
+    hypotheses: HalfSpaces | Stumps, fours: tuple[Points, ...]
+) -> tuple[list[Labelled], list[Labelled]]:
+    """Every labeling of a triangle, and one that each set of four points cannot have."""
+
+    def labelled(points: Points, labels: NDArray[np.generic]) -> Labelled:
+        return Labelled(points, tuple(map(int, labels)), hypotheses.solve(points, labels != 0))
+
+    return (
+        [labelled(_TRIANGLE, labels) for labels in every_labeling(3)],
+        [labelled(points, np.array(hypotheses.shatter(points).impossible)) for points in fours],
+    )
+
+
+def _on_circles(radii: Floats, random: np.random.Generator) -> Points:
+    angles = random.uniform(0, 2 * math.pi, len(radii))
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+
+
+def _separated(random: np.random.Generator) -> Separated:
+    from sklearn.svm import SVC
+
+    # Some points lie on the unit circle, which makes it the smallest one round them all.
+    points = _on_circles(np.sqrt(random.uniform(0, 1.5, _N_EXAMPLES).clip(max=1)), random)
+    points = points[abs(points @ [0.8, 0.6]) > 0.3]
+    labels = points @ [0.8, 0.6] > 0
+    svm = SVC(kernel="linear", C=_HARD_MARGIN).fit(points, labels)
+    length = np.linalg.norm(svm.coef_)
+    normal, offset = svm.coef_[0] / length, float(svm.intercept_[0] / length)
+    return Separated(points, labels, normal, offset, svm_margin(svm, points, labels))
+
+
+def _radial(random: np.random.Generator) -> RadialCurve:
+    """The classes are a disc and a ring round it, which no line separates."""
+    from sklearn.svm import SVC
+
+    labels = np.arange(_N_EXAMPLES + 2000) % 2
+    points = _on_circles(0.6 * labels + random.uniform(0, 0.4, len(labels)), random)
+    train, test = (points[:_N_EXAMPLES], labels[:_N_EXAMPLES]), slice(_N_EXAMPLES, None)
+    machines = [SVC(gamma=0.5 / width**2, C=_HARD_MARGIN).fit(*train) for width in _WIDTHS]
+    limits = [svm_margin(svm, *train).vc_limit for svm in machines]
+    errors = [1 - svm.score(points[test], labels[test]) for svm in machines]
+    return RadialCurve(_N_EXAMPLES, _WIDTHS, limits, errors)
+
+
+def _on_margin(notes: Notes) -> Conclusion:
+    n_examples, _, limits, errors = notes.radial
+    least = int(np.argmin(limits))
+    return judge(
+        _SOURCE,
+        "A margin lets an RBF machine generalise, though its VC dimension is infinite.",
+        (
+            limits[least] < limits[-1] and errors[least] < errors[-1],
+            f"On {n_examples} examples, the best kernel width gives a limit of {limits[least]}, "
+            f"and a test error of {errors[least]:.1%}. The narrowest kernel gives "
+            f"{limits[-1]} and {errors[-1]:.1%}.",
+        ),
+    )
 
 
 def _on_the_gap(notes: Notes) -> list[Conclusion]:
@@ -160,6 +252,8 @@ def _on_shattering(notes: Notes) -> list[Conclusion]:
         leaves.append((max(full) == dimension, f"For {name} it is 2^n up to n = {max(full)}."))
     n_three = sum(case.line is not None for case in notes.three_points)
     n_four = max(HalfSpaces(2).count_labelings(points) for points in _FOUR_POINTS)
+    n_by_stumps = sum(case.line is not None for case in notes.three_for_stumps)
+    most_by_stumps = Stumps(2).growth(4).upper
     return [
         judge(_SOURCE, "The growth function leaves 2^n after the VC dimension.", *leaves),
         judge(
@@ -167,6 +261,12 @@ def _on_shattering(notes: Notes) -> list[Conclusion]:
             "Lines shatter three points in the plane, but not four.",
             (n_three == 8, f"A triangle gets {n_three} of its 8 labelings."),
             (n_four < 16, f"Four points, convex or not, get {n_four} of 16."),
+        ),
+        judge(
+            _SOURCE,
+            "Decision stumps also shatter three points in the plane, but not four.",
+            (n_by_stumps == 8, f"A triangle gets {n_by_stumps} of its 8 labelings."),
+            (most_by_stumps < 16, f"Four points get at most {most_by_stumps} of 16."),
         ),
     ]
 

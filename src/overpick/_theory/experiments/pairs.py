@@ -1,19 +1,22 @@
 """Two classifiers: Figures 1 and 2, and the conclusions of section 3, of Vorontsov (2009)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from overpick._theory import families
-from overpick._theory.exact.closed import one_classifier, two_classifiers
+from overpick._theory.exact.closed import two_classifiers
 from overpick._theory.experiments.conclusion import Conclusion, formatted, judge
+from overpick._theory.experiments.setting import Setting
 from overpick._theory.overfitting import overfitting
 from overpick._util.seeds import Rng, generator
 
-N_EXAMPLES, EPSILON, N_SPLITS = 200, 0.05, 1000
-N_SHARED = 20
+N_SPLITS = 1000
 _NEARLY_TWO = 1.8
+
+setting_for = partial(Setting.checked, error_rate=0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,36 +30,45 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
+    setting: Setting
     equal: dict[int, Curve]  # by the errors of each
     unequal: dict[int, Curve]  # by how many more errors the second makes
     conclusions: tuple[Conclusion, ...]
 
 
-def run(rng: Rng = None) -> Pairs:
+def run(rng: Rng = None, setting: Setting | None = None) -> Pairs:
     """Compute each curve exactly, and from random splits as the paper does."""
-    random = generator(rng)
+    random, setting = generator(rng), setting or setting_for()
+    n, best = setting.n_examples, setting.n_errors
     equal = {
-        m: _curve([(m - own, own, own) for own in range(m + 1)], random) for m in (20, 40, 100)
+        m: _curve([(m - own, own, own) for own in range(m + 1)], setting, random)
+        for m in sorted({min(times * best, n // 2) for times in (1, 2, 5)})
     }
+    lags = [times * (n // 20) for times in range(4)]
+    owns = range((n - best - lags[-1]) // 2 + 1)
     unequal = {
-        more: _curve([(N_SHARED, own, own + more) for own in range(76)], random)
-        for more in (0, 10, 20, 30)
+        more: _curve([(best, own, own + more) for own in owns], setting, random) for more in lags
     }
-    return Pairs(equal, unequal, (*_on_equals(equal), _on_unequals(unequal)))
+    return Pairs(setting, equal, unequal, (*_on_equals(equal), _on_unequals(unequal, setting)))
 
 
-def _curve(pairs: list[tuple[int, int, int]], random: np.random.Generator) -> Curve:
+def _curve(
+    pairs: list[tuple[int, int, int]], setting: Setting, random: np.random.Generator
+) -> Curve:
     points = []
     for shared, first, second in pairs:
-        table = families.two_classifiers(N_EXAMPLES, shared, first, second)
-        sampled = overfitting(table, EPSILON, method="sample", n_splits=N_SPLITS, rng=random)
-        best = one_classifier(N_EXAMPLES, shared + first, EPSILON, as_float=True)
-        points.append((_exact(shared, first, second) / best, sampled.probability / best))
+        table = families.two_classifiers(setting.n_examples, shared, first, second)
+        sampled = overfitting(
+            table, setting.epsilon, method="sample", n_splits=N_SPLITS, rng=random
+        )
+        best = setting.single(shared + first)
+        points.append((_exact(setting, shared, first, second) / best, sampled.probability / best))
     return Curve(np.sum(pairs, axis=1, where=[False, True, True]), *np.transpose(points))
 
 
-def _exact(shared: int, first: int, second: int) -> float:
-    return float(two_classifiers(N_EXAMPLES, shared, first, second, EPSILON, as_float=True))
+def _exact(setting: Setting, shared: int, first: int, second: int) -> float:
+    n = setting.n_examples
+    return float(two_classifiers(n, shared, first, second, setting.epsilon, as_float=True))
 
 
 def _on_equals(curves: dict[int, Curve]) -> list[Conclusion]:
@@ -92,11 +104,12 @@ def _on_equals(curves: dict[int, Curve]) -> list[Conclusion]:
     ]
 
 
-def _on_unequals(curves: dict[int, Curve]) -> Conclusion:
+def _on_unequals(curves: dict[int, Curve], setting: Setting) -> Conclusion:
     # With the same errors of the better classifier, the coefficients are in proportion to Q.
     lines = np.array([curve.exact[1:] for curve in curves.values()])
     falls = (np.diff(lines, axis=0).max(axis=0) < 0).tolist()
-    steps = [_exact(N_SHARED, 10, 10 + more) for more in range(6)]
+    shared, own = setting.n_errors, setting.n_examples // 20
+    steps = [_exact(setting, shared, own, own + more) for more in range(6)]
     return judge(
         "Section 3, conclusion 4",
         "The further the second classifier lags, the lower the probability of overfitting.",
@@ -106,7 +119,7 @@ def _on_unequals(curves: dict[int, Curve]) -> Conclusion:
         ),
         (
             steps == sorted(steps, reverse=True),
-            f"For lags of 0 to 5, with {N_SHARED} shared errors and 10 of the better one's own, it "
-            f"is {formatted(steps, '.4f')}.",
+            f"For lags of 0 to 5, with {shared} shared errors and {own} of the better one's own, "
+            f"it is {formatted(steps, '.4f')}.",
         ),
     )

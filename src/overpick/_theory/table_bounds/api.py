@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,20 +21,6 @@ from overpick._theory.problem import Epsilon, OverfittingProblem, SplitSpec
 from overpick._theory.table_bounds import counting, pairs
 from overpick._util.checks import one_of, proportion, true_or_false, whole_number
 from overpick._util.errors import InputError
-
-_PROBES = 3
-
-
-class Options(TypedDict, total=False):
-    """What every bound takes.
-
-    With `selectable`, only classifiers count that some split selects under the rule `ties`. The
-    bound then holds for that rule alone, and no longer for the uniform probability.
-    """
-
-    n_train: int | None
-    selectable: bool
-    ties: str
 
 
 class Bound(NamedTuple):
@@ -60,11 +46,14 @@ def vc_type(
     epsilon: Epsilon = 0.05,
     *,
     as_fraction: bool = False,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
     """Bound overfitting by the number of distinct classifiers alone.
 
-    Each is charged the probability of the worst error count: (2.4) in Vorontsov (2009).
+    With D of them it is D max H(m), over all error counts m, where H is `exact.one_classifier`.
+    This is (2.4) in Vorontsov (2009).
 
     Parameters
     ----------
@@ -74,9 +63,13 @@ def vc_type(
         By how much the test error rate must exceed the training error rate to count as overfitting.
     as_fraction : bool, default False
         Give the bound as an exact fraction.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -90,7 +83,8 @@ def vc_type(
     >>> round(bounds.vc_type(chain, 0.1), 3)
     1.271
     """
-    return _evaluate(counting.vc_type, results, epsilon, options, as_fraction)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(counting.vc_type, *prepared, as_fraction)
 
 
 def union(
@@ -98,10 +92,13 @@ def union(
     epsilon: Epsilon = 0.05,
     *,
     as_fraction: bool = False,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
     """Bound overfitting by the shatter profile: the sum of each classifier's own probability.
 
+    With D_m classifiers of m errors it is the sum of D_m H(m), where H is `exact.one_classifier`.
     This is (2.3) in Vorontsov (2009).
 
     Parameters
@@ -112,9 +109,13 @@ def union(
         By how much the test error rate must exceed the training error rate to count as overfitting.
     as_fraction : bool, default False
         Give the bound as an exact fraction.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -128,7 +129,8 @@ def union(
     >>> round(bounds.union(chain, 0.1), 3)
     0.528
     """
-    return _evaluate(counting.union, results, epsilon, options, as_fraction)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(counting.union, *prepared, as_fraction)
 
 
 def covering(
@@ -136,12 +138,15 @@ def covering(
     epsilon: Epsilon = 0.05,
     *,
     radius: int | None = None,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
     """Bound overfitting by the centres of clusters of similar classifiers (Bax 1997).
 
-    A radius of r examples costs r / min(n_train, n_test) of epsilon. Centres are chosen farthest
-    first, and the radius that gives the least bound is used unless you fix one.
+    With a radius of r examples it is `union` of the centres at epsilon - r / min(n_train, n_test).
+    Centres are chosen farthest first, and the radius that gives the least bound is used unless you
+    fix one.
 
     Parameters
     ----------
@@ -151,9 +156,13 @@ def covering(
         By how much the test error rate must exceed the training error rate to count as overfitting.
     radius : int, optional
         The clusters' radius, in examples; by default the one that gives the least bound.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -168,14 +177,22 @@ def covering(
     0.38
     """
     radius = None if radius is None else whole_number("radius", radius)
-    return _evaluate(partial(counting.covering, radius=radius), results, epsilon, options)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(partial(counting.covering, radius=radius), *prepared)
 
 
-def tree(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) -> Any:
+def tree(
+    results: Results,
+    epsilon: Epsilon = 0.05,
+    *,
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
+) -> Any:
     """Bound overfitting along a minimum spanning tree of the classifiers.
 
-    Each is charged only for the splits on which it overfits and its parent does not. This is the
-    valid way to use connectedness, in place of Sill's formula.
+    It is P[the root overfits] plus, for each other classifier, P[it overfits and its parent does
+    not]. This is the valid way to use connectedness, in place of Sill's formula.
 
     Parameters
     ----------
@@ -183,9 +200,13 @@ def tree(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) 
         A complete, unweighted 0/1 table.
     epsilon : float, Fraction or sequence, default 0.05
         By how much the test error rate must exceed the training error rate to count as overfitting.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -199,14 +220,22 @@ def tree(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) 
     >>> round(bounds.tree(chain, 0.1), 3)
     0.213
     """
-    return _evaluate(pairs.tree, results, epsilon, options)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(pairs.tree, *prepared)
 
 
-def similarity(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) -> Any:
+def similarity(
+    results: Results,
+    epsilon: Epsilon = 0.05,
+    *,
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
+) -> Any:
     """Bound overfitting by each classifier's likeness to a central one (Mania et al. 2019).
 
-    The centre is charged at a smaller epsilon, the best of several; the others only for the splits
-    on which they overfit while it stays below that.
+    It is P[the centre's gap >= t] plus, for each other classifier, P[its gap >= epsilon and the
+    centre's < t], at the best of several t up to epsilon.
 
     Parameters
     ----------
@@ -214,9 +243,13 @@ def similarity(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Opti
         A complete, unweighted 0/1 table.
     epsilon : float, Fraction or sequence, default 0.05
         By how much the test error rate must exceed the training error rate to count as overfitting.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -230,7 +263,8 @@ def similarity(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Opti
     >>> round(bounds.similarity(chain, 0.1), 3)
     0.201
     """
-    return _evaluate(pairs.similarity, results, epsilon, options)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(pairs.similarity, *prepared)
 
 
 def connectivity(
@@ -238,11 +272,14 @@ def connectivity(
     epsilon: Epsilon = 0.05,
     *,
     as_fraction: bool = False,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
     """Bound overfitting by Vorontsov's connectivity: every neighbour roughly halves a term.
 
-    Neighbours differ on one example. Without any, this is the union bound.
+    Neighbours differ on one example. The bound is the sum in `splitting_connectivity`, with q the
+    number of neighbours that make one error fewer. Without neighbours it is the union bound.
 
     Parameters
     ----------
@@ -252,9 +289,13 @@ def connectivity(
         By how much the test error rate must exceed the training error rate to count as overfitting.
     as_fraction : bool, default False
         Give the bound as an exact fraction.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -268,7 +309,8 @@ def connectivity(
     >>> round(bounds.connectivity(chain, 0.1), 3)
     0.255
     """
-    return _evaluate(counting.connectivity, results, epsilon, options, as_fraction)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(counting.connectivity, *prepared, as_fraction)
 
 
 def splitting_connectivity(
@@ -276,9 +318,17 @@ def splitting_connectivity(
     epsilon: Epsilon = 0.05,
     *,
     as_fraction: bool = False,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
     """Bound overfitting by splitting and connectivity together (Vorontsov and Ivahnenko 2011).
+
+    Let a classifier have m errors, and u neighbours that make one error more. Let q of its errors
+    be avoided by classifiers that err only where it does. With l training and k test examples, and
+    L = l + k, the bound is the sum over the classifiers of
+
+        C(m - q, s) C(L - u - m, l - u - s) / C(L, l),  for s from 0 to (m - epsilon k) l / L.
 
     It is exact for monotone chains and grids under the pessimistic rule. It does not bound the
     uniform probability.
@@ -291,9 +341,13 @@ def splitting_connectivity(
         By how much the test error rate must exceed the training error rate to count as overfitting.
     as_fraction : bool, default False
         Give the bound as an exact fraction.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -307,11 +361,23 @@ def splitting_connectivity(
     >>> round(bounds.splitting_connectivity(chain, 0.1), 3)
     0.131
     """
-    return _evaluate(counting.splitting_connectivity, results, epsilon, options, as_fraction)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(counting.splitting_connectivity, *prepared, as_fraction)
 
 
-def sokolov(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) -> Any:
+def sokolov(
+    results: Results,
+    epsilon: Epsilon = 0.05,
+    *,
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
+) -> Any:
     """Bound overfitting by each classifier's chance to survive its strongest rival (Sokolov).
+
+    It is the sum over the classifiers of P[it overfits, the examples on which its neighbours add an
+    error are all in training, and a rival has no fewer training errors]. The rival is the better
+    classifier that makes this term least.
 
     It can lie above or below `splitting_connectivity`, and does not bound the uniform probability.
 
@@ -321,9 +387,13 @@ def sokolov(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options
         A complete, unweighted 0/1 table.
     epsilon : float, Fraction or sequence, default 0.05
         By how much the test error rate must exceed the training error rate to count as overfitting.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -337,13 +407,22 @@ def sokolov(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options
     >>> round(bounds.sokolov(chain, 0.1), 3)
     0.131
     """
-    return _evaluate(pairs.sokolov, results, epsilon, options)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(pairs.sokolov, *prepared)
 
 
 def splitting_connectivity_sokolov(
-    results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]
+    results: Results,
+    epsilon: Epsilon = 0.05,
+    *,
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> Any:
-    """Bound overfitting by the better of those two bounds for each classifier: at most either.
+    """Bound overfitting by the better of two bounds for each classifier.
+
+    It is the sum over the classifiers of the smaller of their terms in `splitting_connectivity` and
+    in `sokolov`, and so is at most either.
 
     Parameters
     ----------
@@ -351,9 +430,13 @@ def splitting_connectivity_sokolov(
         A complete, unweighted 0/1 table.
     epsilon : float, Fraction or sequence, default 0.05
         By how much the test error rate must exceed the training error rate to count as overfitting.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -367,14 +450,22 @@ def splitting_connectivity_sokolov(
     >>> round(bounds.splitting_connectivity_sokolov(chain, 0.1), 3)
     0.131
     """
-    return _evaluate(pairs.splitting_connectivity_sokolov, results, epsilon, options)
+    prepared = _prepare(results, epsilon, n_train, ties, selectable)
+    return _evaluate(pairs.splitting_connectivity_sokolov, *prepared)
 
 
-def sill_estimate(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[Options]) -> Any:
+def sill_estimate(
+    results: Results,
+    epsilon: Epsilon = 0.05,
+    *,
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
+) -> Any:
     """Sill's formula for a connected set, for comparison only: it is not a bound.
 
-    It divides the VC-type bound by sqrt(pi * n_examples), and can lie far below the truth. Use
-    `tree` for a guarantee.
+    It divides the VC-type bound by sqrt(pi * n_examples) (Sill 1998, as stated in Vorontsov 2009),
+    and can lie far below the truth. Use `tree` for a guarantee.
 
     Parameters
     ----------
@@ -382,9 +473,13 @@ def sill_estimate(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[O
         A complete, unweighted 0/1 table.
     epsilon : float, Fraction or sequence, default 0.05
         By how much the test error rate must exceed the training error rate to count as overfitting.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -398,7 +493,8 @@ def sill_estimate(results: Results, epsilon: Epsilon = 0.05, **options: Unpack[O
     >>> round(bounds.sill_estimate(chain, 0.1), 3)
     0.072
     """
-    return sill_from(vc_type(results, epsilon, **options), results.n_examples)
+    bound = vc_type(results, epsilon, n_train=n_train, ties=ties, selectable=selectable)
+    return sill_from(bound, results.n_examples)
 
 
 def sill_from(vc_type_bound: Any, n_examples: int) -> Any:
@@ -410,7 +506,9 @@ def invert(
     results: Results,
     *,
     confidence_level: float = 0.95,
-    **options: Unpack[Options],
+    n_train: int | None = None,
+    ties: str = "pessimistic",
+    selectable: bool = False,
 ) -> float:
     """Which gap does this bound guarantee that the pick stays under, on this share of splits?
 
@@ -426,9 +524,13 @@ def invert(
         A complete, unweighted 0/1 table.
     confidence_level : float, default 0.95
         The share of splits on which the gap must stay below the answer.
-    **options
-        `n_train`, `ties` and `selectable`, as in `ladder`. With `selectable`, the bound holds for
-        that tie rule alone, and not for the uniform probability.
+    n_train : int, optional
+        The number of training examples in a split; by default half of all.
+    ties : str, default "pessimistic"
+        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+    selectable : bool, default False
+        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+        and not for the uniform probability.
 
     Returns
     -------
@@ -447,7 +549,8 @@ def invert(
         raise InputError("Sill's formula guarantees nothing, so it has no inverse. Use tree.")
     compute = BOUNDS[one_of("bound", name, BOUNDS)].compute
     risk = 1 - proportion("confidence_level", confidence_level)
-    return least_epsilon(compute, *_prepare(results, 0, options), risk)
+    classifiers, problem = _prepare(results, 0, n_train, ties, selectable)
+    return least_epsilon(partial(rounded_up, compute, classifiers), problem, risk)
 
 
 def rounded_up(
@@ -459,46 +562,38 @@ def rounded_up(
 
 
 def least_epsilon(
-    compute: Callable[..., NDArray[Any]], classifiers: Classifiers, setting: SplitSpec, risk: float
+    probability: Callable[[SplitSpec], NDArray[Any]],
+    setting: SplitSpec,
+    risk: float,
+    n_probes: int = 3,
 ) -> float:
-    """Narrow down, among the gaps that a split can show, where the bound falls to `risk`."""
+    """Narrow down, among the gaps that a split can show, where `probability` falls to `risk`."""
     n_steps = setting.n_train * setting.n_test // math.gcd(setting.n_train, setting.n_test)
     above, within = -1, n_steps + 1
     while within - above > 1:
         probes = np.unique(
-            np.linspace(above, within, _PROBES + 2).astype(int).clip(above + 1)[1:-1]
+            np.linspace(above, within, n_probes + 2).astype(int).clip(above + 1)[1:-1]
         )
         epsilons = [Fraction(int(probe), n_steps) for probe in probes]
-        values = rounded_up(
-            compute, classifiers, SplitSpec.checked(setting.n_examples, epsilons, setting.n_train)
-        )
+        values = probability(SplitSpec.checked(setting.n_examples, epsilons, setting.n_train))
         within = int(probes.min(where=values <= risk, initial=within))
         above = int(probes.max(where=probes < within, initial=above))
     return within / n_steps if within <= n_steps else math.inf
 
 
 def _prepare(
-    results: Results, epsilon: Epsilon, options: Options
+    results: Results, epsilon: Epsilon, n_train: int | None, ties: str, selectable: bool
 ) -> tuple[Classifiers, OverfittingProblem]:
-    for name in options:
-        one_of("An option's name", name, Options.__annotations__)
-    problem = OverfittingProblem.of(
-        packed_errors(results),
-        epsilon,
-        n_train=options.get("n_train"),
-        ties=options.get("ties", "pessimistic"),
-    )
-    return Classifiers.of(problem, selectable=options.get("selectable", False)), problem
+    problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
+    return Classifiers.of(problem, selectable=selectable), problem
 
 
 def _evaluate(
     compute: Callable[..., NDArray[Any]],
-    results: Results,
-    epsilon: Epsilon,
-    options: Options,
+    classifiers: Classifiers,
+    problem: OverfittingProblem,
     as_fraction: bool = False,
 ) -> Any:
-    classifiers, problem = _prepare(results, epsilon, options)
     if not true_or_false("as_fraction", as_fraction):
         return problem.shaped(rounded_up(compute, classifiers, problem))
     require_room_for_fractions(problem.n_examples, "Leave out as_fraction.")

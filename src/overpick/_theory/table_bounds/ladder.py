@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,12 +16,13 @@ from overpick._output.displayable import Displayable
 from overpick._theory.classifiers import Classifiers
 from overpick._theory.description import Description, description_of
 from overpick._theory.overfitting import measure
-from overpick._theory.problem import Epsilon, OverfittingProblem
+from overpick._theory.problem import Epsilon, Learner, OverfittingProblem
 from overpick._theory.result import Overfitting
 from overpick._theory.runtime_budget import TooCostlyError
 from overpick._theory.sampling import splits_for
 from overpick._theory.table_bounds.api import BOUNDS, Bound, least_epsilon, rounded_up, sill_from
 from overpick._util.checks import proportion, true_or_false
+from overpick._util.errors import InputError
 from overpick._util.seeds import Rng
 
 _SECONDS_PER_RUNG = 5
@@ -120,6 +122,7 @@ def ladder(
     *,
     n_train: int | None = None,
     ties: str = "pessimistic",
+    learner: Learner | None = None,
     selectable: bool = False,
     confidence_level: float | None = None,
     method: str = "auto",
@@ -145,6 +148,8 @@ def ladder(
     ties : str, default "pessimistic"
         Who wins a tie in training: "pessimistic" (most errors in all), "optimistic" (fewest),
         "first", or "random".
+    learner : callable, optional
+        Your own way to pick, as in `overfitting`. Only the bounds that hold for any pick are given.
     selectable : bool, default False
         Count only the classifiers that some split selects.
     confidence_level : float, optional
@@ -172,20 +177,24 @@ def ladder(
     >>> bounds.ladder(chain, 0.1, rng=0).rungs[0].name
     'vc_type'
     """
-    problem = OverfittingProblem.of(packed_errors(results), epsilon, n_train=n_train, ties=ties)
+    problem = OverfittingProblem.of(
+        packed_errors(results), epsilon, n_train=n_train, ties=ties, learner=learner
+    )
     risk = (
         None if confidence_level is None else 1 - proportion("confidence_level", confidence_level)
     )
     selectable, splits = true_or_false("selectable", selectable), splits_for(problem, n_splits, rng)
-    picked, uniform = (
-        measure(problem, splits, uniform=uniform, method=method, backend=backend, n_jobs=n_jobs)
-        for uniform in (False, True)
-    )
+    if selectable and learner is not None:
+        raise InputError("selectable is about the fewest training errors. Leave out learner.")
+    measured = partial(measure, splits=splits, method=method, backend=backend, n_jobs=n_jobs)
+    picked = measured(problem, uniform=False)
+    uniform = measured(replace(problem, learner=None), uniform=True)
     classifiers = Classifiers.of(problem, max_seconds=_SECONDS_PER_RUNG)
     steps, skipped, description, chosen = [], list[str](), None, None
     for name, bound in BOUNDS.items():
-        with _noting_if_too_costly(name, skipped):
-            steps.append(_step(name, bound, classifiers, problem, risk))
+        if bound.is_uniform or learner is None:
+            with _noting_if_too_costly(name, skipped):
+                steps.append(_step(name, bound, classifiers, problem, risk))
     with _noting_if_too_costly("description", skipped):
         description = description_of(classifiers, problem.table)
     if selectable:
@@ -232,7 +241,11 @@ def _step(
     risk: float | None,
 ) -> _Step:
     values = rounded_up(bound.compute, classifiers, problem)
-    epsilon = None if risk is None else least_epsilon(bound.compute, classifiers, problem, risk)
+    epsilon = (
+        None
+        if risk is None
+        else least_epsilon(partial(rounded_up, bound.compute, classifiers), problem, risk)
+    )
     return _Step(name, values, bound.is_uniform, epsilon)
 
 

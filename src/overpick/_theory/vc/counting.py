@@ -123,6 +123,9 @@ def sauer(n_points: int, dimension: int) -> int:
 def cover(n_points: int, n_features: int, *, offset: bool = True) -> int:
     """How many labelings half-spaces give to points in general position; others get fewer.
 
+    For n points and d features it is 2 (C(n - 1, 0) + ... + C(n - 1, d)); without an offset the sum
+    ends at d - 1.
+
     Parameters
     ----------
     n_points : int

@@ -1,4 +1,4 @@
-"""Looking for sets of points that a scikit-learn classifier can shatter."""
+"""Looking for sets of points that a learning algorithm can shatter."""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -80,8 +80,9 @@ def search(
 
     Parameters
     ----------
-    estimator : estimator
-        An unfitted scikit-learn classifier.
+    estimator : estimator or callable
+        An unfitted scikit-learn classifier; or a function `learn(X, y)` of points and 0/1 labels,
+        which returns a fitted model or a function from points to labels.
     points : int or array_like
         A number of features, or a table of points to choose from.
     max_points : int, default 8
@@ -129,8 +130,15 @@ def search(
 def _seeded_copy(estimator: Any, random: np.random.Generator) -> Any:
     from sklearn.base import BaseEstimator, clone, is_classifier
 
-    if not isinstance(estimator, BaseEstimator) or not is_classifier(estimator):
-        raise InputError(f"estimator must be a scikit-learn classifier, not {estimator!r:.60}.")
+    from overpick._theory.function_estimator import FunctionEstimator, as_estimator
+
+    estimator = as_estimator(estimator)
+    is_accepted = isinstance(estimator, BaseEstimator) and is_classifier(estimator)
+    if not (is_accepted or isinstance(estimator, FunctionEstimator)):
+        raise InputError(
+            "estimator must be a scikit-learn classifier, or a function from X and y to a "
+            f"classifier; not {estimator!r:.60}."
+        )
     settings = estimator.get_params().items()
     unseeded = [name for name, value in settings if name.endswith("random_state") and value is None]
     return clone(estimator).set_params(**dict.fromkeys(unseeded, int(random.integers(2**31))))
