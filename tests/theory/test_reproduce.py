@@ -134,7 +134,9 @@ def test_sizes_that_cannot_work_are_refused(cli, tmp_path, line, message):
 
 def test_selection_finds_the_component_that_carries_the_label():
     rng = np.random.default_rng(0)
-    strong, weak = rng.normal(size=(2, 400, 1))
+    # Over whole turns these are exactly uncorrelated, so each is a principal component.
+    angles = np.linspace(0, 2 * np.pi, 400, endpoint=False)[:, None]
+    strong, weak = np.cos(angles), np.sin(angles)
     X = np.hstack([strong, strong, weak]) + 0.05 * rng.normal(size=(400, 3))
     errors, sizes = selection._errors(X, weak[:, 0] > 0)
     found = selection._choices(errors, sizes, 3, rng)
