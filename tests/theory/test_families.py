@@ -9,6 +9,7 @@ from splitting import TIES, picks, rows_of, table_of, tables
 
 from overpick import InputError, families, overfitting
 from overpick._data.access import packed_errors
+from overpick._engine import compiling
 from overpick._theory import geometry
 
 
@@ -79,6 +80,7 @@ def test_each_way_to_find_distances_against_numpy(shape, compiled, most_cells, m
     apart = (rows[:, None] != rows).sum(axis=2)
     assert (families.distances(table_of(rows)) == apart).all()
     assert (geometry.distances_from(packed_errors(table_of(rows)))(shape[0] - 1) == apart[-1]).all()
+    assert not compiling.has_failed.is_set()  # or NumPy would have answered for the kernels
 
 
 def test_chains_are_known_in_any_order():

@@ -93,6 +93,7 @@ class _Search:
 
         self._programs_left -= 1
         kinds, kind, sizes = np.unique(gains, axis=1, return_inverse=True, return_counts=True)
+        kind = kind.ravel()  # NumPy 2.0.0 keeps the other axis
         place = np.bincount(kind, np.arange(len(kind))) / sizes
         answer = milp(
             place / len(kind),
