@@ -45,7 +45,7 @@ def test_lm_eval_runs_come_in_order_of_time_under_telling_names(lm_eval, tmp_pat
 def test_lm_eval_filters_are_never_pooled(lm_eval, scores, notes, refusal):
     path = lm_eval("a", {"strict": [0, 0], "loose": [1, 0], "lax": [1, 1]})
     assert scores(path) == {"org/a": 0.5}
-    assert "filter 'loose' (--filter also takes 'strict', 'lax')" in notes(path)
+    assert "filter 'loose' (filter also takes 'strict', 'lax')" in notes(path)
     assert scores(path, filter="lax") == {"org/a": 1}
     assert "Choose from 'strict'" in refusal(path, filter="x")
     assert "no score for each" in refusal(path, metric="f1")
@@ -54,7 +54,9 @@ def test_lm_eval_filters_are_never_pooled(lm_eval, scores, notes, refusal):
 def test_lm_eval_tasks(lm_eval, tmp_path, scores, refusal):
     lm_eval("a", {"none": [1, 1]}, task="quiz_x")
     lm_eval("a", {"none": [1, 0, 0]}, task="quiz_y", hour=2)
-    assert "'quiz_x', 'quiz_y'. Choose one with --task" in refusal(tmp_path)
+    assert scores(tmp_path) == {"org/a": 3 / 5}
+    assert scores(tmp_path, macro="task") == {"org/a": (1 + 1 / 3) / 2}
+    assert "Choose from 'quiz_x', 'quiz_y'" in refusal(tmp_path, task="test")
     assert scores(tmp_path, task="quiz_y") == {"org/a": 1 / 3}
     assert scores(tmp_path, task="quiz_*") == {"org/a": 3 / 5}
     expected = {"org/a / quiz_x": 1, "org/a / quiz_y": 1 / 3}
@@ -83,11 +85,26 @@ def test_lm_eval_files_that_were_cut_off(lm_eval, tmp_path, refusal):
         assert complaint in refusal(tmp_path, filter="loose")
 
 
-def test_lm_eval_totals_that_are_no_floats(lm_eval, refusal):
+def test_lm_eval_totals_that_are_no_means(lm_eval, scores, notes, refusal):
     path = lm_eval("a", {"none": [1, 0]})
     totals = next(path.parent.glob("results*"))
-    totals.write_text(totals.read_text().replace("0.5", "9" * 400))
-    assert "not laid out" in refusal(path)
+    totals.write_text(totals.read_text().replace("0.5", "0.25"))
+    assert "gives 'org/a' 0.25 on 'acc', but its examples average 0.5" in refusal(path)
+    assert scores(path, pooled=True) == {"org/a": 0.5}
+    assert "not what lm-evaluation-harness reports" in notes(path, pooled=True)
+
+
+def test_lm_eval_tasks_that_were_run_apart_with_their_own_shots(lm_eval, tmp_path, scores):
+    lm_eval("a", {"none": [1, 1]}, task="x", **{"n-shot": {"x": 25}})
+    lm_eval("a", {"none": [0, 0, 0]}, task="y", hour=2, **{"n-shot": {"y": 10}})
+    assert scores(tmp_path) == {"org/a": 0.4}
+
+
+def test_lm_eval_run_without_samples_is_mentioned(lm_eval, tmp_path, notes):
+    lm_eval("a", {"none": [1, 1]})
+    assert "Skipped" not in notes(tmp_path)
+    lm_eval("b", {"none": [1, 0]}, hour=2).unlink()
+    assert "Skipped 'results_2026-01-01T02" in notes(tmp_path)
 
 
 def test_lm_eval_direction_groups_and_summaries(lm_eval, notes, refusal):
@@ -139,6 +156,20 @@ def test_inspect_values_and_questions_that_do_not_fit(save, refusal):
     assert "'model' is missing" in refusal(save('{"version": 2, "eval": {"task": 1}}', "d.json"))
 
 
+def test_inspect_retry_replaces_the_attempt_that_failed(save, tmp_path, scores):
+    for day, (values, status) in enumerate([({1: "C"}, "error"), ({1: "C", 2: "I"}, "success")], 1):
+        log = inspect_log("m", values, status=status)
+        log["eval"] |= {"task_id": "same", "created": f"2026-01-0{day}"}
+        save(json.dumps(log), f"{day}.json")
+    assert scores(tmp_path) == {"m": 0.5}
+
+
+def test_promptfoo_counts_every_copy_of_a_test(save, scores):
+    path = save(promptfoo({"p": [("x", True), ("x", True), ("y", False)]}), "1.json")
+    assert scores(path) == {"gpt / p": 2 / 3}
+    assert overpick.read(path).n_examples == 2
+
+
 def test_promptfoo_repeats_and_files_are_joined_by_their_variables(save, scores):
     repeats = [("x", True), ("x", False), ("y", False), ("y", False)]
     first = save(promptfoo({"plain": repeats}), "1.json")
@@ -152,7 +183,7 @@ def test_swe_bench_needs_the_size_of_the_set(save, tmp_path, scores, notes, refu
     ids = ["o__r-1", "o__r-2", "o__s-3", "o__s-4"]
     a = save(json.dumps({"resolved": ids[:2]}), "runs/a/results/results.json")
     save(json.dumps({"resolved": ids[1:2]}), "runs/b/results/results.json")
-    assert "--instances" in refusal(tmp_path)
+    assert "instances=500" in refusal(tmp_path)
     assert scores(tmp_path, instances=5) == {"a": 0.4, "b": 0.2}
     listed = save("\n".join(ids), "ids.txt")
     assert scores(a, instances=listed) == {"a": 0.5}

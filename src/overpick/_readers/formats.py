@@ -54,7 +54,9 @@ def identify(source: Source, options: ReadOptions) -> Found | Log:
     if suffix == ".parquet" or (head.startswith(b"PAR1") and not is_delimited):
         from overpick._readers.files.parquet import read_parquet
 
-        return Found(source, "table", lambda: read_parquet(source))
+        return registry.log_in_parquet(source) or Found(
+            source, "table", lambda: read_parquet(source)
+        )
     if head.startswith(b"\x93NUMPY") or suffix == ".npy":
         from overpick._readers.files.arrays import read_npy
 

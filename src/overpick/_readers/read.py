@@ -191,6 +191,7 @@ def results_of(table: Table, options: ReadOptions) -> Results:
         "runs": table.facts.get("runs"),
         "time": _time(table, options),
         "missing": options.missing,
+        "parents": table.parents,
     }
     if "label" in table.facts:
         results = _scored(table, options, shared)

@@ -31,6 +31,7 @@ class Table:
     origin: str = ""  # the name of the file or folder that was read
     kind: Kind = "scores"
     task_weighting: TaskWeighting = "unstated"  # how the tool averages over the fact "task"
+    parents: Mapping[str, Sequence[str]] | None = None  # what candidates were built from, by name
     notes: tuple[str, ...] = ()
 
     @property

@@ -1,1 +1,1 @@
-"""The logs of evaluation tools, one module for each tool."""
+"""The logs of evaluation tools: a module for each tool, and a line in `registry`."""

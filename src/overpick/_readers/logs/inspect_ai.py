@@ -1,235 +1,166 @@
 """Inspect: `.eval` archives and `.json` logs."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Iterator
 
-from overpick._readers import cells, vocabulary
+import numpy as np
+
 from overpick._readers.files import documents
 from overpick._readers.files.archive import Archive
-from overpick._readers.files.source import Source
-from overpick._readers.logs.runs import (
-    Collector,
-    Run,
-    Sample,
-    choice_phrase,
-)
+from overpick._readers.logs import choices
+from overpick._readers.logs.questions import AmbiguousError, answer
+from overpick._readers.logs.runs import Json, Run, Sample, Tool, at, has, text_digest
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import chosen, digest, listed, quoted
-from overpick._readers.table import Table
+from overpick._readers.phrases import quoted
 from overpick._util.errors import InputError
-from overpick._util.text import counted
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _HEADERS = ("header.json", "_journal/start.json")  # the second is all that an unfinished log has
-_KIND = "an Inspect log"
 _SUMMARISED = 800  # characters of an input that are sure to be in its summary too
-
-Scored = tuple[Sample, dict[str, Any]]  # with each scorer's value
-
-
-@dataclass
-class Log:
-    run: Run
-    task: str
-    status: str
-    n_planned: int
-    samples: list[Scored]
-    reduced: dict[str, dict[str, Any]]  # scorer, then id: where epochs are not reduced by the mean
-
-    @property
-    def is_scored(self) -> bool:
-        return any(values for _, values in self.samples)
+_SPREAD = re.compile(r"(bootstrap_)?(stderr|std|var)\d*")
+_ENDINGS = {"success": "", "cancelled": "was cancelled", "error": "ended in an error"}
 
 
-def is_log(content: Any) -> bool:
-    return (
-        isinstance(content, dict) and isinstance(content.get("eval"), dict) and "version" in content
-    )
-
-
-def is_archive(archive: Archive) -> bool:
-    return any(name in archive.members for name in _HEADERS)
-
-
-def log_of_archive(archive: Archive) -> Log:
-    def member(name: str) -> Any:
+def _parse_archive(run: Run, archive: Archive) -> list[Run] | None:
+    def member(name: str) -> Json:
         return documents.parsed(archive.read(name), archive.place(name))
 
-    header = member(next(name for name in _HEADERS if name in archive.members))
-    with documents.laid_out_as(_KIND, archive.source.name):
-        # Summaries are far quicker to read, but older ones and those of large scores lack values.
-        samples = member("summaries.json") if "summaries.json" in archive.members else []
-        files = [
-            name for name in archive.members if name.startswith("samples/") and name[-1] != "/"
-        ]
-        if len(samples) < len(files) or not all(map(_is_complete, samples)):
-            samples = map(member, files) if files else samples
-        if _reducer(header) != "mean" and "reductions.json" in archive.members:
-            header["reductions"] = member("reductions.json")
-        return log_of({**header, "samples": samples}, archive.source)
+    def is_complete(summary: Json) -> bool:
+        values = [str(score.get("value")) for score in (summary.get("scores") or {}).values()]
+        return bool(summary.get("error") or (values and "removed" not in "".join(values)))
+
+    if not (header := next((member(name) for name in _HEADERS if name in archive.members), None)):
+        return None
+    # Summaries are far quicker to read, but older ones and those of large scores lack values.
+    samples = member("summaries.json") if "summaries.json" in archive.members else []
+    files = [name for name in archive.members if name.startswith("samples/") and name[-1] != "/"]
+    if len(samples) < len(files) or header.get("invalidated") or not all(map(is_complete, samples)):
+        samples = map(member, files) if files else samples
+    if _reducer(header) != "mean" and "reductions.json" in archive.members:
+        header["reductions"] = member("reductions.json")
+    return _parse(run, {"version": 2, **header, "samples": samples})
 
 
-def _is_complete(summary: dict[str, Any]) -> bool:
-    scores = summary.get("scores") or {}
-    return bool(summary.get("error")) or (
-        bool(scores) and not any("removed" in str(s.get("value")) for s in scores.values())
-    )
-
-
-def log_of(content: dict[str, Any], source: Source) -> Log:
+def _parse(run: Run, log: Json) -> list[Run] | None:
     """Keep what an audit needs, and let go of the transcripts."""
-    with documents.laid_out_as(_KIND, source.name):
-        spec = content["eval"]
-        task = str(spec["task"])
-        latest = {
-            (str(s["id"]), s.get("epoch")): _scored(s, task) for s in content.get("samples") or ()
-        }
-        arguments = {**(spec.get("task_args") or {}), **(spec.get("model_args") or {})}
-        settings = {
-            "solver": spec.get("solver"),
-            **(spec.get("model_generate_config") or {}),
-            **(spec.get("solver_args") or {}),
-            **arguments,
-        }
-        return Log(
-            run=Run(str(spec["model"]), source, str(spec.get("created", "")), settings),
-            task=task,
-            status=str(content.get("status", "started")),
-            n_planned=int((content.get("results") or {}).get("total_samples") or 0),
-            samples=[latest[key] for key in sorted(latest, key=lambda key: key[1] or 0)],
-            reduced=_reduced(content),
-        )
+    if not (has(log, "version") and has(spec := log.get("eval"))):
+        return None
+    run.name, run.task, run.time = (
+        str(spec["model"]),
+        str(spec["task"]),
+        str(spec.get("created", "")),
+    )
+    run.settings = {"solver": spec.get("solver")}
+    for key in ("model_generate_config", "solver_args", "task_args", "model_args"):
+        run.settings |= spec.get(key) or {}
+    reducer, reduced = _reducer(log), dict[str, dict[str, Json]]()
+    for reduction in (log.get("reductions") or ()) if reducer != "mean" else ():
+        for one in reduction["samples"] if reduction.get("reducer") in (None, reducer) else ():
+            reduced.setdefault(str(one["sample_id"]), {}).update(_values(reduction["scorer"], one))
+            run.notes = (f"The epochs of {quoted(run.name)} are reduced by {quoted(reducer)}.",)
+    latest, n_invalidated = {}, 0
+    for one in log.get("samples") or ():
+        scores = dict(x for pair in (one.get("scores") or {}).items() for x in _values(*pair))
+        scores = {} if one.get("invalidation") else scores | reduced.get(str(one["id"]), {})
+        latest[one.get("epoch") or 0, str(one["id"])] = _sample(one, spec), scores
+        n_invalidated += bool(one.get("invalidation"))
+    for _, (sample, scores) in sorted(latest.items(), key=lambda pair: pair[0][0]):
+        run.rows.add(sample, scores)
+    results = log.get("results") or {}
+    run.preferred = [
+        _scorer(results.get("headline") or {}),
+        *next((x for _, x in latest.values() if x), ()),
+    ]
+    run.header = results | {"reducer": reducer, "task_id": spec.get("task_id")}
+    run.header["ending"] = _ENDINGS.get(str(log.get("status")), "is unfinished")
+    run.header["n_invalidated"] = n_invalidated
+    return [run]
 
 
-def _reduced(content: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    reduced: dict[str, dict[str, Any]] = {}
-    for reduction in (content.get("reductions") or ()) if _reducer(content) != "mean" else ():
-        for sample in reduction["samples"]:
-            for scorer, value in _parts(reduction["scorer"], sample["value"]):
-                reduced.setdefault(scorer, {}).setdefault(str(sample["sample_id"]), value)
-    return reduced
+def _reducer(log: Json) -> str:
+    reducers = at(log, "eval", "config", "epochs_reducer") or ["mean"]
+    return str(at(log, "results", "headline", "reducer") or reducers[0])
 
 
-def _reducer(header: dict[str, Any]) -> str:
-    return str(((header["eval"].get("config") or {}).get("epochs_reducer") or ["mean"])[0])
+def _scorer(total: Json) -> str:
+    """The name of the scorer that a total or headline is of, with any key of its scores."""
+    parts = total.get("scorer"), total.get("name") or total.get("score")
+    return ".".join(dict.fromkeys(filter(None, parts)))
 
 
-def _scored(sample: dict[str, Any], task: str) -> Scored:
-    question = sample.get("input")
-    if isinstance(question, list):
+def _sample(sample: Json, spec: Json) -> Sample:
+    if isinstance(question := sample.get("input"), list):
         question = question[-1].get("content") if question else ""
-    content = (hash(str(question)[:200]), hash(str(sample.get("target"))[:200]))
+    digest = text_digest(" ".join(str(question or "").split())[:_SUMMARISED])
+    # A reworded question keeps its target. But after shuffling, equal targets are only chance.
+    target = digest if at(spec, "dataset", "shuffled") else hash(str(sample.get("target"))[:200])
     metadata = (sample.get("metadata") or {}).items()
     facts = {key: value for key, value in metadata if isinstance(value, str | int | float)}
-    values: dict[str, Any] = {}
-    for scorer, score in (sample.get("scores") or {}).items():
-        values.update(_parts(scorer, score.get("value")))
-    text = " ".join(str(question or "").split())[:_SUMMARISED]
-    return Sample(
-        str(sample["id"]), content, {**facts, "task": task}, text and digest(text)
-    ), values
+    return Sample(str(sample["id"]), digest, (digest, target), facts)
 
 
-def _parts(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        yield from ((f"{scorer}.{key}", part) for key, part in value.items())
-    else:
-        yield scorer, value
+def _values(scorer: str, score: Json) -> Iterator[tuple[str, Json]]:
+    for key, part in value.items() if has(value := score.get("value")) else [(None, value)]:
+        yield scorer if key is None else f"{scorer}.{key}", _GRADES.get(str(part), part)
 
 
-def read_inspect(logs: Sequence[Log], options: ReadOptions) -> Table:
-    """Make a candidate of each log."""
-    collector = Collector(options)
-    collector.choose_tasks((log.task for log in logs), logs[0].run.place)
-    logs, left_out = _without_false_starts([log for log in logs if log.task in collector.tasks])
-    scorers = _common_scorers([log for log in logs if log.is_scored])
-    wanted = options.scorer or options.metric or scorers[0]
-    scorer = chosen(wanted, scorers, "--scorer", logs[0].run.place)
-    choice = choice_phrase("scorer", scorer, scorers)
-    collector.notes += [f"Inspect logs: {collector.task_phrase}, {choice}.", *left_out]
-    for log in sorted(logs, key=lambda log: (log.run.folder, log.run.time)):
-        _add(log, collector.start(log.run, [log.task]), collector, scorer)
-    if scorer in vocabulary.LIKE_LOSS and not options.states_direction:
-        raise InputError(
-            f"The scorer {quoted(scorer)} may be better when lower. Pass --lower-is-better or "
-            "--higher-is-better."
-        )
-    return collector.table()
-
-
-def _common_scorers(logs: Sequence[Log]) -> list[str]:
-    offers = [dict.fromkeys(name for _, values in log.samples for name in values) for log in logs]
-    if common := [name for name in offers[0] if all(name in offer for offer in offers)]:
-        return common
-    scorers = listed(dict.fromkeys(name for offer in offers for name in offer))
-    raise InputError(f"The logs have no scorer in common: {scorers}. Pass logs scored alike.")
-
-
-def _without_false_starts(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
-    """Leave out a log without scores only if it was run again: a crash must not go unseen."""
-
-    def attempt(log: Log) -> tuple[object, ...]:
-        return log.task, log.run.name, log.run.folder, log.run.source.named
-
-    scored = {attempt(log) for log in logs if log.is_scored}
-    if not scored:
-        log = logs[0]
-        fix = (
-            "Score it with `inspect score`" if log.samples else "Run it again, with samples logged"
-        )
-        state = "" if log.status == "success" else f" (the run {_ending(log)})"
-        raise InputError(f"{log.run.place} has no scored samples{state}. {fix}.")
-    kept, notes = [], []
-    for log in logs:
-        if log.is_scored or attempt(log) not in scored:
-            kept.append(log)
-        else:
-            notes.append(f"Left out {log.run.place}, which has no scored samples.")
-    return kept, notes
-
-
-def _ending(log: Log) -> str:
-    return {"cancelled": "was cancelled", "error": "ended in an error"}.get(
-        log.status, "is unfinished"
+def _finish(runs: list[Run], options: ReadOptions) -> list[Run]:
+    if not any(run.rows.cells or run.rows.unusable for run in runs):
+        fix = "Score it with `inspect score`" if runs[0].rows.samples else "Run it again"
+        raise InputError(f"{runs[0].place} has no scored samples. {fix}.")
+    kept = [run for run in runs if not any(_replaces(other, run) for other in runs)]
+    kept[0].notes += tuple(
+        f"Left out {r.place}, which was run again." for r in runs if r not in kept
     )
+    scorer = choices.metric_of(kept, options, "scorer")
+    for run in kept:
+        name, n_samples = quoted(run.name), len(run.rows.samples)
+        if not (n_invalidated := run.header["n_invalidated"]):
+            _take_total(run, scorer)
+        elif options.missing is None:
+            raise AmbiguousError(
+                f"{run.place}: {n_invalidated:,} of {n_samples:,} samples are invalidated, but "
+                "still in Inspect's total. `inspect eval-retry` runs them again.",
+                [answer("they are failures", missing="wrong"), answer("left out", missing="drop")],
+            )
+        if not run.rows.cells:
+            run.notes += (f"{name} comes from {run.place}, which has no scored samples.",)
+        elif ending := run.header["ending"]:
+            run.notes += (f"The run of {name} {ending}: its log has {n_samples:,} samples.",)
+        elif n_samples < (n_planned := int(run.header.get("total_samples") or 0)):
+            run.notes += (f"The log of {name} has only {n_samples:,} samples of {n_planned:,}.",)
+        if n_unscored := np.isnan(run.rows.of(scorer)).sum().item():
+            run.notes += (f"{name} has no score for {n_unscored:,} of {n_samples:,} samples.",)
+    return kept
 
 
-def _add(log: Log, run: Run, collector: Collector, scorer: str) -> None:
-    name, n_unscored = quoted(run.name), 0
-    prefix, reduced = collector.prefix(log.task), log.reduced.get(scorer, {})
-    for sample, values in log.samples:
-        score = _number(reduced.get(sample.id, values.get(scorer)), sample, log)
-        n_unscored += math.isnan(score)
-        collector.add(run, sample._replace(id=prefix + sample.id), score)
-    n_samples = counted(len(log.samples), "sample")
-    if not log.is_scored:
-        collector.notes.append(f"{name} comes from {log.run.place}, which has no scored samples.")
-    elif log.status != "success":
-        collector.notes.append(f"The run of {name} {_ending(log)}: its log has {n_samples}.")
-    elif len(log.samples) < log.n_planned:
-        collector.notes.append(f"The log of {name} has only {n_samples} of {log.n_planned:,}.")
-    if reduced:
-        collector.notes.append(
-            f"The epochs of {name} are reduced as its log says, not by the mean."
-        )
-    if n_unscored:
-        collector.notes.append(
-            f"{name} has no score for {n_unscored:,} of {n_samples}; like Inspect, its score "
-            "leaves them out."
-        )
+def _replaces(new: Run, old: Run) -> bool:
+    """Only a second attempt hides a failed one: a crash must not go unseen."""
+    if not new.rows.cells or (new.source.named, new.task) != (old.source.named, old.task):
+        return False
+    is_retry = old.header["task_id"] and new.header["task_id"] == old.header["task_id"]
+    if is_retry and new.time > old.time and (old.header["ending"] or old.header["n_invalidated"]):
+        return True
+    return not old.rows.cells and (new.name, new.folder) == (old.name, old.folder)
 
 
-def _number(value: Any, sample: Sample, log: Log) -> float:
-    if value is None:
-        return math.nan
-    number = _GRADES.get(value) if isinstance(value, str) else None
-    if number is None and not isinstance(value, list | dict):
-        number = cells.meaning(str(value), ".")
-    if number is None:
-        raise InputError(
-            f"{log.run.place}, sample {quoted(sample.id)}: the score {quoted(str(value))} is not "
-            "a number or one of C, P, I and N. Choose another scorer with --scorer."
-        )
-    return number
+def _take_total(run: Run, scorer: str) -> None:
+    """Take the scorer's main metric for its total, and what its metrics declare."""
+    own = (one for one in run.header.get("scores") or () if _scorer(one) == scorer)
+    metrics: Json = next(
+        (x["metrics"] for x in own if x.get("reducer") in (None, run.header["reducer"])), {}
+    )
+    clusters = (at(metric, "params", "cluster") for metric in metrics.values())
+    run.cluster = next(map(str, filter(None, clusters)), None)
+    names = [at(run.header, "headline", "metric")] if run.preferred[0] == scorer else []
+    main = next((m for m in (*names, *metrics) if m in metrics and not _SPREAD.fullmatch(m)), "")
+    if has(grouping := at(metrics, main, "params"), "group_key"):
+        run.parts, overall = str(grouping["group_key"]), grouping.get("all", "samples")
+        run.weighting = "macro" if overall == "groups" else "pooled" if overall else "unstated"
+        main = grouping.get("all_label", "all")
+    run.totals = {scorer: at(metrics, main, "value")}
+
+
+TOOL = Tool(
+    "Inspect", {"archive": _parse_archive, "document": _parse}, ("scorer", "metric"), _finish
+)

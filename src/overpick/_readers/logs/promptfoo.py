@@ -1,131 +1,96 @@
-"""promptfoo: the JSON of `promptfoo eval -o`, versions 1 to 3."""
+"""promptfoo: the JSON of `promptfoo eval -o`, versions 1 to 3, and its JSON Lines."""
 
 import json
-import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
 from overpick._readers.files import documents
-from overpick._readers.files.source import Source
-from overpick._readers.logs.runs import Collector, Run, Sample, choice_phrase
-from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import abridged, chosen, digest
-from overpick._readers.table import Table
+from overpick._readers.logs.runs import Json, Run, Sample, Tool, at, grouped, has
+from overpick._readers.phrases import abridged, digest
 from overpick._util.errors import InputError
-from overpick._util.text import counted
 
 _PROVIDER_ERROR = 2  # a failureReason
 _LONGEST_LABEL = 60
+_text = partial(json.dumps, sort_keys=True, ensure_ascii=False)
 
 
-class _Row(NamedTuple):
-    run: Run
-    test: str  # what the test is made of: its index changes with --repeat and between files
-    digest: str
-    variables: dict[str, Any]
-    scores: dict[str, Any]
+def _parse(file: Run, content: Json) -> list[Run] | None:
+    """Make a run of each pair of provider and prompt."""
+    body = content["results"] if has(at(content, "results")) else content
+    if has(content, "promptIdx", "testIdx", "success"):
+        body = {"version": 3, "results": [row for _, row in documents.rows(file.source)]}
+    if not (has(body, "version") and isinstance(body.get("results"), list)):
+        return None
+    rows = sorted(body["results"], key=lambda row: (row.get("promptIdx", 0), row.get("testIdx", 0)))
+    if len(rows) < max(1, sum(at(body, "stats", key) or 0 for key in ("successes", "failures"))):
+        raise InputError(f"{file.place} is cut off or empty. Run promptfoo eval again.")
+    samples = _samples(rows, may_repeat=at(content, "runtimeOptions", "repeat") != 1)
+    pairs, runs = zip(rows, samples, strict=True), []
+    for own in grouped(pairs, lambda pair: pair[0].get("promptIdx", _labels(pair[0]))):
+        name = " / ".join(" ".join(x.split())[:_LONGEST_LABEL] for x in _labels(own[0][0]) if x)
+        runs.append(run := Run(file.source, name, time=str(body.get("timestamp", ""))))
+        for row, sample in own:
+            scores = {"success": bool(row["success"]), "score": row.get("score")}
+            weights = at(row, "gradingResult", "namedScoreWeights") or {}
+            weights = {name: weight for name, weight in weights.items() if name not in scores}
+            run.rows.add(sample, scores | (row.get("namedScores") or {}) | scores, weights)
+        stated = at(body["prompts"][row["promptIdx"]], "metrics") if body.get("prompts") else None
+        run.preferred, run.totals = ["success"], _totals(stated or {}, len(own))
+    if len(runs) < len(at(body, "table", "head", "prompts") or ()):
+        raise InputError(f"{file.place} does not tell its providers or prompts apart. Label each.")
+    if n_errors := sum(row.get("failureReason") == _PROVIDER_ERROR for row in rows):
+        run.notes = (f"Provider errors ({n_errors:,}) are failures, without named scores.",)
+    for metric in dict.fromkeys(metric for run in runs for metric in run.rows.cells):
+        for run in runs:  # one whose provider always failed has no named scores
+            run.rows.offer(metric)
+    return runs
 
 
-@dataclass
-class Log:
-    runs: list[Run]
-    rows: list[_Row]
-    n_errors: int
-
-
-def _body(content: Any) -> Any:
-    is_wrapped = isinstance(content, dict) and isinstance(content.get("results"), dict)
-    return content["results"] if is_wrapped else content
-
-
-def is_log(content: Any) -> bool:
-    body = _body(content)
-    return isinstance(body, dict) and "version" in body and isinstance(body.get("results"), list)
-
-
-def log_of(content: dict[str, Any], source: Source) -> Log:
-    body, place = _body(content), source.name
-    runs: dict[Any, Run] = {}
-    rows = []
-    with documents.laid_out_as("promptfoo output", place):
-        for row in sorted(body["results"], key=lambda row: row.get("testIdx", 0)):
-            labels = _labels(row)
-            key = row.get("promptIdx", labels)
-            if key not in runs:
-                name = " / ".join(
-                    " ".join(text.split())[:_LONGEST_LABEL] for text in labels if text
-                )
-                runs[key] = Run(name, source, str(body.get("timestamp", "")))
-            rows.append(_row(runs[key], row))
-        _check_whole(body, len(runs), place)
-        n_errors = sum(row.get("failureReason") == _PROVIDER_ERROR for row in body["results"])
-    order = sorted(runs) if all(isinstance(key, int) for key in runs) else list(runs)
-    return Log([runs[key] for key in order], rows, n_errors)
-
-
-def _labels(row: dict[str, Any]) -> tuple[str, str]:
+def _labels(row: Json) -> tuple[str, str]:
     provider, prompt = row.get("provider") or {}, row.get("prompt") or {}
-    return (
-        str(provider.get("label") or provider.get("id") or ""),
-        str(prompt.get("label") or prompt.get("display") or prompt.get("raw") or ""),
-    )
+    label = prompt.get("label") or prompt.get("display") or prompt.get("raw")
+    return str(provider.get("label") or provider.get("id") or ""), str(label or "")
 
 
-def _check_whole(body: dict[str, Any], n_runs: int, place: str) -> None:
-    stats = body.get("stats") or {}
-    n_stated = sum(stats.get(outcome) or 0 for outcome in ("successes", "failures"))
-    if len(body["results"]) < max(1, n_stated):
-        raise InputError(
-            f"{place} is cut off or empty: it has {counted(len(body['results']), 'result')}, and "
-            f"its totals count {n_stated:,}. Run promptfoo eval again."
-        )
-    if n_runs < len(body.get("table", {}).get("head", {}).get("prompts", ())):
-        raise InputError(
-            f"{place} has providers or prompts that its rows do not tell apart. Give each a label "
-            "of its own, and run promptfoo eval again."
-        )
+def _totals(metrics: Json, n_rows: int) -> dict[str, float]:
+    weights = metrics.get("namedScoreWeights") or {}
+    totals = {name: metrics["namedScores"][name] / x for name, x in weights.items() if x}
+    sums = {"success": metrics.get("testPassCount"), "score": metrics.get("score")}
+    return totals | {name: total / n_rows for name, total in sums.items() if total is not None}
 
 
-def _row(run: Run, row: dict[str, Any]) -> _Row:
-    case = row.get("testCase") or {}
-    # The test's own variables: those of the row may have gained a session id or a repeat number.
-    variables = case.get("vars") or row.get("vars") or {}
-    checks = [(check.get("type"), check.get("value")) for check in case.get("assert") or ()]
-    test = json.dumps(
-        [variables or case.get("description"), checks], sort_keys=True, ensure_ascii=False
-    )
-    scores = {"success": bool(row["success"]), "score": row.get("score")}
-    facts = {**(case.get("metadata") or {}), **variables}
-    content = digest(json.dumps(variables, sort_keys=True)) if variables else ""
-    return _Row(run, test, content, facts, scores | (row.get("namedScores") or {}) | scores)
+def _samples(rows: list[Json], *, may_repeat: bool) -> Iterator[Sample]:
+    """Know a test by what it is made of: its index changes with --repeat and between files.
+
+    If its variables are hidden, its index tells it from others, or else the prompts that it made.
+    """
+    prompts = {
+        same[0].get("testIdx"): digest(_text([at(row, "prompt", "raw") for row in same]))
+        for same in grouped(rows, lambda row: row.get("testIdx"))
+    }
+    variants: dict[str, dict[str, int]] = {}
+    for row in rows:
+        case, index = row.get("testCase") or {}, row.get("testIdx")
+        # The test's own variables: those of the row may have gained a session id or a repeat.
+        variables = case.get("vars") or row.get("vars") or {}
+        checks = [(check.get("type"), check.get("value")) for check in case.get("assert") or ()]
+        details = [case.get(key) for key in ("description", "metadata", "options", "assert")]
+        if is_hidden := not variables or "[REDACTED]" in _text(variables):
+            details.append(prompts[index] if may_repeat else index)
+        own = variants.setdefault(id_ := _text([variables or case.get("description"), checks]), {})
+        number = own.setdefault(digest(_text(details)), len(own) + 1)
+        content = "" if is_hidden else digest(json.dumps(variables, sort_keys=True))
+        facts = (case.get("metadata") or {}) | variables
+        yield Sample(abridged(id_ if number == 1 else f"{id_} #{number}"), content, (), facts)
 
 
-def read_promptfoo(logs: Sequence[Log], options: ReadOptions) -> Table:
-    """Make a candidate of each pair of provider and prompt."""
-    collector = Collector(options)
-    rows = [row for log in logs for row in log.rows]
-    for run in (run for log in logs for run in log.runs):
-        collector.start(run)
-    metrics = dict.fromkeys(k for row in rows for k, x in row.scores.items() if x is not None)
-    place = collector.runs[0].place
-    metric = chosen(options.metric or "success", metrics, "--metric", place)
-    counts: Counter[tuple[Run, str]] = Counter()
-    with documents.laid_out_as("promptfoo output", place):
-        for row in rows:
-            id_ = abridged(row.test)
-            counts[row.run, id_] += 1
-            score = row.scores.get(metric)
-            sample = Sample(id_, (), row.variables, row.digest)
-            collector.add(row.run, sample, math.nan if score is None else float(score))
-    collector.notes.append(f"promptfoo output: {choice_phrase('metric', metric, metrics)}.")
-    if n_errors := sum(log.n_errors for log in logs):
-        is_counted = metric in ("success", "score")
-        treatment = "count as failures, as in promptfoo" if is_counted else "have no score"
-        collector.notes.append(f"Provider errors ({n_errors:,}) {treatment}.")
-    if len({(run, count) for (run, _), count in counts.items()}) > len(collector.runs):
-        collector.notes.append(
-            "Some tests are copies of others. Here each counts once; promptfoo counts every copy."
-        )
-    return collector.table()
+def _parse_table(file: Run, head: bytes) -> list[Run] | None:
+    return [] if b",Status,Score,Named Scores,Grader Reason," in head else None
+
+
+TOOL = Tool(
+    "promptfoo",
+    {"document": _parse, "lines": _parse, "text": _parse_table},
+    counts_repeats=True,
+    advice="promptfoo's CSV hides repeats. Export JSON, with `promptfoo eval -o results.json`.",
+)

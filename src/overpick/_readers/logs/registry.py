@@ -1,85 +1,64 @@
 """Recognises the logs of evaluation tools, and hands them to each tool's reader."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from typing import NamedTuple
 
-from overpick._readers.files.archive import Archive
+from overpick._readers.files import documents
 from overpick._readers.files.source import Source
-from overpick._readers.logs import inspect_ai, lm_eval, lm_eval_files, promptfoo, swe_bench
+from overpick._readers.logs.candidates import name_after_paths
+from overpick._readers.logs.choices import of_tasks
+from overpick._readers.logs.runs import Container, Json, Run, Tool
+from overpick._readers.logs.tabulate import table_of_runs
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed
 from overpick._readers.table import Table
 from overpick._util.errors import InputError
 
-_LM_EVAL = "lm-evaluation-harness"
-# The options that each tool takes, beyond those that apply to all files.
-_OPTIONS = {
-    _LM_EVAL: ("tasks_as_candidates", "filter", "metric"),
-    "Inspect": ("tasks_as_candidates", "scorer", "metric"),
-    "promptfoo": ("metric",),
-    "SWE-bench": ("instances",),
-}
+# The first that recognises a file reads it: Terminal-Bench also has SWE-bench's `resolved_ids`.
+_MODULES = ["lm_eval", "inspect_ai", "promptfoo", "terminal_bench", "swe_bench", "harbor", "helm"]
+_MODULES += ["lighteval", "tau_bench", "evalplus", "bfcl", "trec_eval", "mlflow", "pydantic_evals"]
+_MODULES += ["gepa"]
+TOOLS: list[Tool] = [import_module(f".{name}", __package__).TOOL for name in _MODULES]
 
 
-@dataclass(frozen=True)
-class Log:
+class Log(NamedTuple):
     """A file that a tool wrote."""
 
-    tool: str
+    tool: Tool
     source: Source
-    content: Any = None
-    has_examples: bool = True  # False for a file of totals
+    runs: list[Run]
+    has_examples: bool
 
 
-def log_in_archive(source: Source, archive: Archive) -> Log | None:
-    is_log = inspect_ai.is_archive(archive)
-    return Log("Inspect", source, inspect_ai.log_of_archive(archive)) if is_log else None
-
-
-def log_in_lines(source: Source, first: Any) -> Log | None:
-    """Recognise JSON Lines by the first object."""
-    return Log(_LM_EVAL, source) if lm_eval_files.is_sample(first) else None
-
-
-def log_in_document(source: Source, content: Any) -> Log | None:
-    if lm_eval_files.is_sample(content[0] if isinstance(content, list) and content else content):
-        return Log(_LM_EVAL, source)
-    if lm_eval_files.is_summary(content):
-        return Log(_LM_EVAL, source, has_examples=False)
-    if inspect_ai.is_log(content):
-        return Log("Inspect", source, inspect_ai.log_of(content, source))
-    if promptfoo.is_log(content):
-        return Log("promptfoo", source, promptfoo.log_of(content, source))
-    if swe_bench.is_log(content):
-        return Log("SWE-bench", source, swe_bench.log_of(content, source))
+def _log_in(container: Container, source: Source, content: Json = None) -> Log | None:
+    content = source.head(2**16) if container == "text" else content
+    for tool in (tool for tool in TOOLS if container in tool.parsers):
+        with documents.laid_out_as(f"{tool.name} output", source.name):
+            if (runs := tool.parsers[container](Run(source), content)) is not None:
+                return Log(tool, source, runs, bool(runs))
     return None
 
 
-def log_in_text(source: Source) -> Log | None:
-    """Recognise a file that is in no other container, before it is taken for a CSV."""
-    return None
+log_in_archive, log_in_parquet = partial(_log_in, "archive"), partial(_log_in, "parquet")
+log_in_document, log_in_lines = partial(_log_in, "document"), partial(_log_in, "lines")
+log_in_text = partial(_log_in, "text")  # for a file that is in no other container
 
 
 def read_logs(logs: Sequence[Log], options: ReadOptions) -> Table:
     """Read the logs as one table. Files of totals are among them."""
-    used = [log for log in logs if log.has_examples]
-    if not used:
-        raise InputError(
-            f"{logs[0].source.name} holds only averages. Run lm_eval with --log_samples, and pass "
-            "its output folder or its samples_*.jsonl files."
-        )
-    tool, *others = dict.fromkeys(log.tool for log in used)
-    if others:
-        tools = listed([tool, *others])
-        raise InputError(f"These are logs of several tools: {tools}. Pass those of one.")
-    options.check_apply(f"{tool} logs", _OPTIONS[tool])
-    contents = [log.content for log in used]
-    match tool:
-        case "Inspect":
-            return inspect_ai.read_inspect(contents, options)
-        case "promptfoo":
-            return promptfoo.read_promptfoo(contents, options)
-        case "SWE-bench":
-            return swe_bench.read_swe_bench(contents, options)
-    return lm_eval.read_lm_eval([log.source for log in used], options)
+    if not (used := [log for log in logs if log.runs]):
+        raise InputError(f"{logs[0].source.name} has no usable examples. {logs[0].tool.advice}")
+    if len(names := dict.fromkeys(log.tool.name for log in used)) > 1:
+        raise InputError(f"These are logs of several tools: {listed(names)}. Pass those of one.")
+    tool, runs = used[0].tool, [replace(run) for log in used for run in log.runs]
+    options.check_apply(f"{tool.name} logs", (*tool.options, "tasks_as_candidates"))
+    times = {run.time for run in runs if run.time}
+    lone = [x.source for x in logs if not (x.runs or x.source.path.stem.split("_")[-1] in times)]
+    name_after_paths(runs := of_tasks(runs, options))
+    with documents.laid_out_as(f"{tool.name} output", runs[0].place):
+        runs = tool.finish(runs, options) if tool.finish else runs
+    note = f"Skipped {listed(source.path.name for source in lone)}, without usable examples."
+    return table_of_runs(tool, runs, options).noting(*([note] if lone else []))

@@ -1,126 +1,66 @@
 """SWE-bench: the harness's reports and the leaderboard's results files."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from overpick._readers import limits
-from overpick._readers.files import documents
-from overpick._readers.files.source import Source, short_names, sources
-from overpick._readers.logs.runs import Collector, Run, Sample
+from overpick._readers.files.source import sources
+from overpick._readers.logs.questions import AmbiguousError, answer
+from overpick._readers.logs.runs import Json, Rows, Run, Sample, Tool, at, has
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import quoted
-from overpick._readers.table import Table
-from overpick._util.errors import InputError
-from overpick._util.text import counted
+from overpick._util.errors import InputError, option
 
-_SUCCESSES = ("resolved_ids", "resolved")
-_NOT_IDS = ("unstopped_containers", "unremoved_images")
-_EVERY_OUTCOME = {"generated", "no_generation"}
-_PUBLISHED_SIZES = (300, 500, 2294)  # Lite, Verified and the full test set
-_MOST_INSTANCES = 10**6
+_PUBLISHED = {300: "Lite", 500: "Verified", 2294: "the full test set"}
 
 
-@dataclass
-class Log:
-    source: Source
-    resolved: set[str]
-    named: set[str]
-    size: int | None
+class _Report(NamedTuple):
+    outcomes: dict[str, bool]
     names_failures: bool
 
-    @property
-    def path(self) -> Path:
-        return self.source.path
+
+def _parse(run: Run, content: Json) -> list[Run] | None:
+    resolved = at(content, "resolved_ids" if has(content, "resolved_ids") else "resolved")
+    if not (isinstance(resolved, list) and all(isinstance(id_, str) for id_ in resolved)):
+        return None
+    others = {"unstopped_containers", "unremoved_images"}
+    if "completed_ids" in content:
+        others.add("submitted_ids")  # every prediction, even those outside --instance_ids
+    lists = (ids for key, ids in content.items() if isinstance(ids, list) and key not in others)
+    outcomes = {id_: False for ids in lists for id_ in ids if isinstance(id_, str)}
+    outcomes |= dict.fromkeys(resolved, True)
+    if content.get("total_instances") is not None:
+        run.size = int(content["total_instances"])
+    run.header = _Report(outcomes, has(content, "generated", "no_generation"))
+    if content.get("resolved_instances", len(set(resolved))) != len(set(resolved)):
+        raise InputError(f"{run.place} counts other resolved instances than it lists. Mend it.")
+    return [run]
 
 
-def is_log(content: Any) -> bool:
-    return isinstance(content, dict) and any(
-        isinstance(ids := content.get(key), list) and all(isinstance(id_, str) for id_ in ids)
-        for key in _SUCCESSES
-    )
-
-
-def log_of(content: dict[str, Any], source: Source) -> Log:
-    lists = {k: ids for k, ids in content.items() if isinstance(ids, list) and k not in _NOT_IDS}
-    with documents.laid_out_as("a SWE-bench report", source.name):
-        size = content.get("total_instances")
-        return Log(
-            source=source,
-            resolved=set(next(lists[key] for key in _SUCCESSES if key in lists)),
-            named={id_ for ids in lists.values() for id_ in ids if isinstance(id_, str)},
-            size=None if size is None else int(size),
-            names_failures=lists.keys() >= _EVERY_OUTCOME,
+def _finish(runs: list[Run], options: ReadOptions) -> list[Run]:
+    """Instances that nobody solved count too, though no file may name them."""
+    named, stated = {id_ for run in runs for id_ in run.header.outcomes}, options.instances
+    is_unknown = stated is None and all(run.size is None for run in runs)
+    if is_unknown and len(named) in _PUBLISHED and any(run.header.names_failures for run in runs):
+        stated = str(len(named))
+    elif is_unknown:
+        raise AmbiguousError(
+            f"{runs[0].place} does not say how many instances there are, and the {len(named):,} "
+            f"that are named may leave out unsolved ones. {option('instances')} takes their "
+            "number, or a file of their ids.",
+            [answer(name, instances=size) for size, name in _PUBLISHED.items()],
         )
+    if stated is not None and not stated.isdecimal():
+        named = set()
+        for source in sources((stated,), options.encoding):
+            with source.text() as stream:
+                named |= set(map(str.strip, source.lines(stream))) - {"", "instance_id"}
+        if foreign := next((r for r in runs if named.isdisjoint(r.header.outcomes)), None):
+            raise InputError(f"{foreign.place} names no instance of {stated}. List one id a line.")
+        stated = str(len(named))
+    for run in runs:
+        run.rows, run.unlisted, run.size = Rows(), 0, run.size if stated is None else int(stated)
+        run.rows.offer("resolved")
+        for id_ in named:
+            run.rows.add(Sample(id_), {"resolved": run.header.outcomes.get(id_, False)})
+    return runs
 
 
-def read_swe_bench(logs: Sequence[Log], options: ReadOptions) -> Table:
-    """Make a candidate of each file. Whatever it did not resolve counts as wrong."""
-    collector = Collector(options)
-    instances = _instances(logs, options)
-    collector.notes.append(
-        f"SWE-bench results: of {counted(len(instances), 'instance')}, any that a run did not "
-        "resolve counts as wrong, submitted or not."
-    )
-    for log, name in zip(logs, _names(logs), strict=True):
-        run = collector.start(Run(name, log.source))
-        for instance in instances:
-            collector.add(run, Sample(instance), float(instance in log.resolved))
-    return collector.table()
-
-
-def _names(logs: Sequence[Log]) -> list[str]:
-    def telling(path: Path) -> Path:
-        path = path.absolute().with_suffix("")
-        while path.name in ("result", "results", "report") and path.parent.name:
-            path = path.parent
-        return path.with_name(f"{path.name}.json")
-
-    return short_names([telling(log.path) for log in logs])
-
-
-def _instances(logs: Sequence[Log], options: ReadOptions) -> list[str]:
-    """Return every instance: those that nobody solved count too, though no file may name them."""
-    named = sorted(set().union(*(log.named for log in logs)))
-    if options.instances is not None and not options.instances.isdecimal():
-        return _listed_instances(logs, options.instances, options)
-    sizes = {log.size for log in logs if log.size is not None}
-    if options.instances is not None:
-        size = int(options.instances)
-    elif len(sizes) > 1:
-        raise InputError(
-            f"The runs did not see the same instances: their sets have the sizes {sorted(sizes)}. "
-            "Pass runs on one set, or give its size with --instances."
-        )
-    elif sizes:
-        size = sizes.pop()
-    elif len(named) in _PUBLISHED_SIZES and any(log.names_failures for log in logs):
-        size = len(named)
-    else:
-        raise InputError(
-            f"{logs[0].path} does not say how many instances there are, and the {len(named):,} "
-            "that are named may leave out unsolved ones. Pass --instances with their number (300 "
-            "for Lite, 500 for Verified) or with a file of their ids."
-        )
-    limits.check_size(str(logs[0].path), size, _MOST_INSTANCES, "instances")
-    if size < len(named):
-        raise InputError(
-            f"The files name {len(named):,} instances, but the set should have {size:,}. Pass runs "
-            "on one set, or give its true size with --instances."
-        )
-    return named + [f"unnamed {number + 1}" for number in range(size - len(named))]
-
-
-def _listed_instances(logs: Sequence[Log], path: str, options: ReadOptions) -> list[str]:
-    ids: dict[str, None] = {}
-    for source in sources((path,), options.encoding):
-        with source.text() as stream:
-            ids.update(dict.fromkeys(filter(None, map(str.strip, source.lines(stream)))))
-    ids.pop("instance_id", None)
-    for log in logs:
-        if log.named.isdisjoint(ids):
-            raise InputError(
-                f"{log.path} names none of the instances in {quoted(path)}. List one id a line."
-            )
-    return list(ids)
+TOOL = Tool("SWE-bench", {"document": _parse}, ("instances",), _finish)

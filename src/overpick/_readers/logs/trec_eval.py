@@ -1,0 +1,27 @@
+"""`trec_eval -q`: lines of measure, query and value, in which the query `all` is the total."""
+
+import re
+
+from overpick._readers import cells
+from overpick._readers.logs.runs import Run, Sample, Tool
+
+_START = re.compile(rb"(?=[^\t]{15,}\t)[\w.-]+ +\t\S+\t *\S+\r?\n")  # spaces pad the measure
+_PRECISION = 1.01e-4  # both the values and their mean are rounded to four places
+
+
+def _parse(run: Run, head: bytes) -> list[Run] | None:
+    if not _START.match(head):
+        return None
+    queries: dict[str, dict[str, float | None]] = {}
+    with run.source.text() as stream:
+        for measure, query, value in filter(None, map(str.split, run.source.lines(stream))):
+            queries.setdefault(query, {})[measure] = cells.meaning(value, ".")
+    run.totals = queries.pop("all", {})
+    for query, scores in queries.items():  # counts are no scores, and their totals are sums
+        run.rows.add(Sample(query), {m: x for m, x in scores.items() if not m.startswith("num_")})
+    if (size := int(run.totals.get("num_q") or 0)) > len(queries):
+        run.size, run.unlisted = size, 0  # under -c, a query without results may have no line
+    return [run] if queries else []
+
+
+TOOL = Tool("trec_eval", {"text": _parse}, precision=_PRECISION, advice="Run trec_eval with -q.")
