@@ -16,7 +16,8 @@ def autoregressive(phi, shape, seed=0):
 
 
 def width(table, **options):
-    return np.ptp(audit(Results.from_scores(table, **options), rng=0).interval)
+    found = audit(Results.from_scores(table, **options), fixed_candidates=True, rng=0)
+    return np.ptp(found.interval)
 
 
 def is_serial(table, **options):

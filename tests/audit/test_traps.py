@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from overpick import InputError, Results, audit, seal
+from overpick._inference.search_signs import climb_p_value
 
 DRAWS = np.random.default_rng(0).random((400, 30))
 CLIMB = Results.from_correct(np.linspace(0.5, 0.8, 30) > DRAWS)
@@ -100,21 +101,17 @@ def test_a_rival_that_differs_only_by_its_gaps_is_no_tie_and_may_be_better():
 def test_climbing_scores_fail_the_checks_until_explained():
     doubted = audit(CLIMB, baseline=0, rng=0)
     stated = audit(CLIMB, baseline=0, fixed_candidates=True, rng=0)
-    assert (doubted.at_most, doubted.clears_gain(), doubted.clears_score(0.1)) == (
-        True,
-        False,
-        False,
-    )
-    assert (stated.at_most, stated.clears_gain(), stated.clears_score(0.1)) == (False, True, True)
+    for found, passes in ((doubted, False), (stated, True)):
+        assert (found.clears_gain(), found.clears_score(0.1)) == (passes, passes)
+        assert found.is_adaptive != passes
 
 
 @given(st.integers(0, 10_000))
 def test_the_climb_warning_against_spearman(seed):
     correct = np.random.default_rng(seed).random((50, 15)) < np.linspace(0.5, 0.65, 15)
-    rising = (
-        stats.spearmanr(np.arange(15), correct.sum(axis=0), alternative="greater").pvalue < 0.01
-    )
-    assert audit(Results.from_correct(correct), n_splits=10, rng=0).at_most == rising
+    scores = correct.mean(axis=0)
+    expected = stats.spearmanr(np.arange(15), scores, alternative="greater").pvalue
+    assert climb_p_value(scores) == pytest.approx(expected, abs=1e-9)
 
 
 def test_fresh_examples_decide_alone():

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,19 +16,21 @@ from overpick._data.access import require_results
 from overpick._data.labelled import as_column
 from overpick._data.results import Results
 from overpick._inference.settings import Settings
-from overpick._selection.adaptive import undeclared_selection
+from overpick._selection.adaptive import AdaptiveSearch, UncorrectedSearch, undeclared_selection
 from overpick._selection.fixed import FixedCandidates
 from overpick._selection.holdout.selection import Holdout
 from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
 from overpick._util.arrays import Floats
-from overpick._util.checks import real_number, true_or_false
+from overpick._util.checks import one_of, real_number, true_or_false
 from overpick._util.docstrings import docstring_parts
-from overpick._util.errors import InputError, argument_name
+from overpick._util.errors import InputError, argument_name, option
 from overpick._util.seeds import Rng
 
 if TYPE_CHECKING:
     from overpick._api.plan import Plan
+
+Adaptive = Literal["scores", "examples"]
 
 SETTINGS = """
 confidence_level : float, default 0.95
@@ -70,6 +72,8 @@ class Audit(Findings):
         How many independent, equally good tries would have as much luck.
     at_most : bool
         Whether the truth may be worse than the interval, by luck that no table can show.
+    is_adaptive : bool
+        Whether the answers allow for a search that learned from its scores.
     gain : Gain or None
         With a baseline: the challenger's gain over it.
     contenders : tuple of str
@@ -157,6 +161,7 @@ def audit(
     baseline: str | int | None = None,
     fresh: Results | None = None,
     costs: Mapping[str, float] | ArrayLike | None = None,
+    adaptive: Adaptive | None = None,
     fixed_candidates: bool = False,
     confidence_level: float = 0.95,
     n_splits: int | None = None,
@@ -177,9 +182,15 @@ def audit(
         the given `winner`.
     fresh : Results, optional
         Results of the winner, and of the baseline, on examples that the search never saw. The
-        estimate, interval and gain then rest on these, and hold for an adaptive search too.
+        estimate, interval and gain then rest on these, and hold however the search was made.
     costs : mapping or array_like, optional
         A cost per candidate, by name or in order, from which `Audit.cheapest` is chosen.
+    adaptive : {"scores", "examples"}, optional
+        States that candidates were built from earlier ones' results. With "scores", as by Optuna's
+        TPE or forward selection, the luck that piled up is taken off, and `fresh` adds to the
+        evidence. With "examples", somebody read the examples, and only `fresh` can help. If nothing
+        is stated and the table shows signs of a search, the answer is that for "scores", but no
+        check passes.
     fixed_candidates : bool, default False
         States that no candidate was built from these results, even if scores climb.
     {settings}
@@ -210,11 +221,8 @@ def audit(
     """
     results = require_results(results)
     settings = Settings.checked(results.n_candidates, confidence_level, n_splits, rng, n_jobs)
-    selection: Selection | None = None
-    if true_or_false("fixed_candidates", fixed_candidates):
-        selection = FixedCandidates()
-    if fresh is not None:
-        selection = Holdout.of(require_results(fresh, "fresh"), results)
+    holdout = None if fresh is None else Holdout.of(require_results(fresh, "fresh"), results)
+    selection = _declared(adaptive, true_or_false("fixed_candidates", fixed_candidates), holdout)
     prices = None if costs is None else _checked_costs(costs, results)
     return audit_selection(results, selection, settings, winner, baseline, costs=prices)
 
@@ -241,6 +249,19 @@ def audit_selection(
         state, pick = state.without(base, pick)
     remarks = diagnose_positions(results, winner=winner, baseline=baseline)
     return Audit._of(state, selection, pick, gain, costs, remarks)
+
+
+def _declared(adaptive: str | None, is_fixed: bool, holdout: Holdout | None) -> Selection | None:
+    if adaptive is None:
+        return holdout or (FixedCandidates() if is_fixed else None)
+    if is_fixed:
+        raise InputError(
+            f"{option('adaptive')} and {option('fixed_candidates', True)} contradict each other. "
+            "Give one of them."
+        )
+    if one_of("adaptive", adaptive, ("scores", "examples")) == "scores":
+        return AdaptiveSearch(holdout)
+    return holdout or UncorrectedSearch.declared()
 
 
 def _checked_costs(costs: Any, results: Results) -> Floats:

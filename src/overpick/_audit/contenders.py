@@ -9,6 +9,7 @@ from overpick._inference.beta_interval import degrees_of_freedom, student
 from overpick._inference.confidence_set import upper_bounds_on_lead, zero_event_bound
 from overpick._inference.critical_values import simultaneous
 from overpick._inference.small_sample import effective_sample_size
+from overpick._selection.protocol import Lineage
 from overpick._selection.state import AuditState
 from overpick._util.arrays import Floats, Indices
 
@@ -19,11 +20,18 @@ class Contenders:
     max_cost: float
 
 
-def find_contenders(state: AuditState, pick: int, gain: Gain | None) -> Contenders:
+def find_contenders(
+    state: AuditState, pick: int, lineage: Lineage | None, gain: Gain | None
+) -> Contenders:
     """Keep each candidate that could trail by as much as it does while being a best one."""
     influence, settings, own = state.influence, state.settings, state.results.oriented_scores
     steps = state.largest_step(state.leader)
     leads = upper_bounds_on_lead(state.noise, steps)
+    if lineage is not None:
+        piled_up = (lineage.luck.most[state.leader] - lineage.luck.most).clip(0)
+        reach = settings.z_alpha * state.noise.simulator.paired_se * state.noise.leader_se
+        behind = influence.scores - influence.scores[state.leader]
+        leads = np.maximum(leads, behind + piled_up + reach)
     # A rival's gaps count as failures in the ranking, but they cannot prove it worse.
     leads += np.nan_to_num(own - influence.scores).clip(0)
     if gain is not None:

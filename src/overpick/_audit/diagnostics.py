@@ -6,12 +6,18 @@ from numbers import Integral
 import numpy as np
 from scipy.special import ndtri
 
+from overpick._audit.estimate import score_from
 from overpick._data.results import Results
+from overpick._inference.combination import conflict
+from overpick._selection.adaptive import AdaptiveSearch
+from overpick._selection.fixed import FixedCandidates
+from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
 from overpick._util.diagnostic import Diagnostic
 from overpick._util.errors import argument_name, option
 from overpick._util.text import counted, listed
 
+FRESH_IS_WORSE = "fresh-is-worse"
 LITTLE_EVIDENCE = "little-evidence"
 NO_SPREAD = "no-spread"
 WINNER_DEPENDS_ON_GAPS = "winner-depends-on-gaps"
@@ -60,6 +66,21 @@ def diagnose_positions(results: Results, **given: object) -> Iterator[Diagnostic
                     f"{role}={number} is a position, that of the candidate named {name!r}. For the "
                     f"candidate named {number}, write {role}='{number}'.",
                 )
+
+
+def diagnose_fresh(state: AuditState, selection: Selection, pick: int) -> Iterator[Diagnostic]:
+    """Say if the pick did worse on fresh examples than even an adaptive search's luck explains."""
+    if selection.n_fresh is None:
+        return
+    fresh = score_from(state, selection.sources[-1], pick)
+    plain = score_from(state, FixedCandidates(), pick)
+    if conflict(plain, fresh) and conflict(score_from(state, AdaptiveSearch(), pick), fresh):
+        yield Diagnostic(
+            FRESH_IS_WORSE,
+            "The fresh score is far below the interval from the search's own examples: a sign that "
+            "those leaked into the candidates, or that the data have shifted. Only the fresh "
+            "examples are counted.",
+        )
 
 
 def diagnose_evidence(state: AuditState, pick: int, *, is_fresh: bool) -> Iterator[Diagnostic]:

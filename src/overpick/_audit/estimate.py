@@ -1,10 +1,13 @@
 """The pick's score on new examples: the estimate and its interval."""
 
+from functools import partial, reduce
+
 import numpy as np
 
 from overpick._data.influence import InfluenceValues
 from overpick._data.missing import best_case
 from overpick._inference.beta_interval import score_interval
+from overpick._inference.combination import Bracket, combined
 from overpick._inference.critical_values import CriticalValues
 from overpick._selection.protocol import ScoreEstimate, Selection
 from overpick._selection.state import AuditState
@@ -15,20 +18,32 @@ _ALONE = np.array([0])
 
 
 def corrected_score(search: AuditState, selection: Selection, candidate: int) -> ScoreEstimate:
+    """From every set of examples that the selection has."""
+    brackets = (score_from(search, source, candidate) for source in selection.sources)
+    score = float(search.results.oriented_scores[candidate])
+    return selection.adjust(search, ScoreEstimate(score, *reduce(combined, brackets)))
+
+
+def score_from(search: AuditState, selection: Selection, candidate: int) -> Bracket:
+    """From one set of examples."""
     state, (pick,) = selection.evidence(search, [candidate])
     state.require_complete(pick)
     luck, z = selection.correction(state, pick)
     margin, results = state.unseen_event_margin(pick), state.results
-    low, high = score_interval(state.influence, pick, z, _peers(state, pick), margin)
+    limits = partial(score_interval, pick=pick, peers=_peers(state, pick), margin=margin)
+    low, high = limits(state.influence, z=z)
+    if (lineage := selection.lineage(state)) is not None:
+        most, expected, least = lineage.luck_of(pick)
+        plain, shifted = CriticalValues.plain(state.settings.z_alpha), state.influence.shifted
+        low = min(low, limits(shifted(pick, most), z=plain)[0])
+        high, luck = min(high, limits(shifted(pick, least), z=plain)[1]), max(luck, expected)
     own = float(results.oriented_scores[pick])
     if results.n_gaps[pick]:
         # The lower end takes the gaps for failures, and the upper for successes.
         passed = InfluenceValues.of(best_case(results, pick), state.se_inflation)
         high = score_interval(passed, 0, at_least_as_wide_as_plain(z, state), _ALONE)[1]
         luck *= _part_in_own_score(state, pick)
-    estimate = min(max(own - luck, low), high, own)
-    score = float(search.results.oriented_scores[candidate])
-    return selection.adjust(search, ScoreEstimate(score, estimate, min(low, own), high))
+    return Bracket(min(max(own - luck, low), high, own), min(low, own), high)
 
 
 def at_least_as_wide_as_plain(z: CriticalValues, state: AuditState) -> CriticalValues:

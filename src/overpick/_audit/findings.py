@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 
 from overpick._audit.contenders import Contenders, find_contenders
 from overpick._audit.diagnostics import (
+    FRESH_IS_WORSE,
     LITTLE_EVIDENCE,
     NO_SPREAD,
     WINNER_DEPENDS_ON_GAPS,
     diagnose_evidence,
+    diagnose_fresh,
     diagnose_rivals,
 )
 from overpick._audit.estimate import corrected_score
 from overpick._audit.explain.decomposition import Why, decompose
+from overpick._audit.explain.descent import Descent, descent_of
 from overpick._audit.explain.search_curve import Curve, Progress, progress_since, search_curve
 from overpick._audit.gain import Gain
 from overpick._audit.guaranteed import guaranteed_limit
@@ -45,6 +48,8 @@ _ANSWER_KEYS = (
         "luck",
         "guaranteed",
         "at_most",
+        "is_adaptive",
+        "descent",
         "winner_is_best",
         "ties",
         "set_aside",
@@ -93,6 +98,7 @@ class Findings(Displayable):
             *selection.diagnose(state),
             *diagnose_rivals(state, pick),
             *remarks,
+            *diagnose_fresh(state, selection, pick),
             *diagnose_evidence(judged, position, is_fresh=judged is not state),
         )
         n_tries = effective_number(state.noise.simulator.leader_bias.z)
@@ -139,6 +145,21 @@ class Findings(Displayable):
         return None if limit is None else float(scoring.report(min(limit, *ends)))
 
     @property
+    def is_adaptive(self) -> bool:
+        """Whether the answers allow for a search that learned from its scores."""
+        return self._selection.lineage(self._state) is not None
+
+    @property
+    def rests_on_fresh(self) -> bool:
+        """Whether the estimate is from fresh examples alone, and the table's luck is unknown."""
+        return bool(self.fresh_examples) and not self.is_adaptive
+
+    @property
+    def blocker(self) -> str | None:
+        """Why no check can pass, whatever it requires; None if one can."""
+        return self._selection.blocker
+
+    @property
     def assumption(self) -> str:
         """What the answers take for granted about how the pick was made."""
         return self._selection.assumption
@@ -152,7 +173,7 @@ class Findings(Displayable):
     def has_clear_best(self) -> bool:
         """Whether one candidate alone could be the best, and no other finding casts doubt on it."""
         is_doubted = (
-            self.at_most or self.fresh_examples or self.confidence_level < _LEAST_CLEAR_LEVEL
+            self.blocker or self.fresh_examples or self.confidence_level < _LEAST_CLEAR_LEVEL
         )
         is_thin = self.was_diagnosed(LITTLE_EVIDENCE, NO_SPREAD, WINNER_DEPENDS_ON_GAPS)
         return len(self.contenders) == 1 and not (is_doubted or is_thin)
@@ -161,7 +182,7 @@ class Findings(Displayable):
     def alerts(self) -> tuple[Diagnostic, ...]:
         """The diagnostics that change what the estimate means."""
         own = [one.code for one in self._selection.diagnose(self._state)]
-        codes = (*own, WINNER_DEPENDS_ON_GAPS, NO_SPREAD)
+        codes = (*own, FRESH_IS_WORSE, WINNER_DEPENDS_ON_GAPS, NO_SPREAD)
         return tuple(one for one in self.diagnostics if one.code in codes)
 
     @property
@@ -238,7 +259,12 @@ class Findings(Displayable):
     @cached_property
     def curve(self) -> Curve:
         """The apparent and the expected score as the search went on."""
-        return search_curve(self._state)
+        return search_curve(self._state, self._selection)
+
+    @cached_property
+    def descent(self) -> Descent | None:
+        """The pick's line of descent in an adaptive search, with what each step will hold."""
+        return descent_of(self._state, self._selection, self.winner_index)
 
     @cached_property
     def progress(self) -> dict[int, Progress]:
@@ -308,7 +334,7 @@ class Findings(Displayable):
         -------
         bool
             Whether the interval's worse end is at least as good. With a baseline, the interval is
-            that of `gain.candidate`. Always False if `at_most`.
+            that of `gain.candidate`. Always False if there is a `blocker`.
 
         Examples
         --------
@@ -335,7 +361,7 @@ class Findings(Displayable):
         Returns
         -------
         bool
-            Whether the lower end of `gain.interval` is above it. Always False if `at_most`.
+            Whether the lower end of `gain.interval` is above it. Never with a `blocker`.
 
         Examples
         --------
@@ -380,7 +406,7 @@ class Findings(Displayable):
 
     @property
     def _can_pass(self) -> bool:
-        return not self.at_most and (self.gain is None or self.gain.verdict != "unknown")
+        return self.blocker is None and (self.gain is None or self.gain.verdict != "unknown")
 
     @property
     def _gain_on_this_table(self) -> Gain | None:
@@ -389,7 +415,12 @@ class Findings(Displayable):
 
     @cached_property
     def _contenders(self) -> Contenders:
-        return find_contenders(self._state, self.winner_index, self._gain_on_this_table)
+        return find_contenders(
+            self._state,
+            self.winner_index,
+            self._selection.lineage(self._state),
+            self._gain_on_this_table,
+        )
 
     def _named(self, indices: Indices) -> tuple[str, ...]:
         return tuple(self.results.names[index] for index in indices)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from overpick._audit.estimate import at_least_as_wide_as_plain, corrected_score
 from overpick._data.missing import best_case
 from overpick._inference.beta_interval import degrees_of_freedom, student
+from overpick._inference.combination import Bracket, combined
 from overpick._inference.critical_values import CriticalValues
 from overpick._inference.small_sample import difference_se
 from overpick._output.displayable import Displayable
@@ -38,7 +40,7 @@ class Gain(Displayable):
     score_interval : (float, float)
         The confidence interval of the challenger's own score.
     verdict : str
-        "real" if the interval lies above 0, or "unconfirmed" if it does but the audit is `at_most`;
+        "real" if the interval lies above 0, or "unconfirmed" if it does but no check can pass;
         "worse" if it lies below; else "could be luck", or "none" if no gain was even observed;
         "unknown" if the challenger has too few results.
 
@@ -70,30 +72,50 @@ def gain_over(search: AuditState, selection: Selection, winner: int, baseline: i
     search.require_complete(baseline, "The baseline ")
     candidate = winner if winner != baseline else search.best_besides(baseline)
     pair = names[candidate], names[baseline]
-    if candidate not in search.set_aside:
-        state, (pick, base) = selection.evidence(search, [candidate, baseline])
-        state.require_complete(base, "The baseline ")
-    if candidate in search.set_aside or pick in state.set_aside:
+    brackets = [_gain_from(search, one, candidate, baseline) for one in selection.sources]
+    if None in brackets:
         anything = scoring.report_interval(*scoring.oriented_bounds)
         return Gain(*pair, math.nan, math.nan, (-span, span), anything, "unknown")
 
-    luck, z = selection.correction(state, pick, base)
-    low, high = _interval(state, pick, base, z)
-    observed = float(np.subtract(*state.results.oriented_scores[[pick, base]]))
-    # The challenger was selected among the others, unless it beat the baseline too.
-    is_overshadowed = winner == baseline
-    among, position = (
-        search.without(baseline, candidate) if is_overshadowed else (search, candidate)
-    )
+    estimate, low, high = reduce(combined, filter(None, brackets))
+    state, judged = selection.evidence(search, [candidate, baseline])
+    observed = float(np.subtract(*state.results.oriented_scores[judged]))
+    # The challenger was selected among the others, unless it beat the baseline too. In a search
+    # that learned from its scores, the baseline is also an ancestor.
+    among, position = search, candidate
+    if winner == baseline and selection.lineage(search) is None:
+        among, position = search.without(baseline, candidate)
     own = corrected_score(among, selection, position)
+    score_interval = scoring.report_interval(own.low, own.high)
     return Gain(
         *pair,
         observed,
-        estimate=min(max(observed - luck, low), high),
-        interval=(low, high),
-        score_interval=scoring.report_interval(own.low, own.high),
-        verdict=_verdict(observed, low, high, selection),
+        estimate,
+        (low, high),
+        score_interval,
+        _verdict(observed, low, high, selection),
     )
+
+
+def _gain_from(
+    search: AuditState, selection: Selection, candidate: int, baseline: int
+) -> Bracket | None:
+    """From one set of examples; None if the challenger has too few results there."""
+    if candidate in search.set_aside:
+        return None
+    state, (pick, base) = selection.evidence(search, [candidate, baseline])
+    state.require_complete(base, "The baseline ")
+    if pick in state.set_aside:
+        return None
+    luck, z = selection.correction(state, pick, base)
+    low, high = _interval(state, pick, base, z)
+    if (lineage := selection.lineage(state)) is not None:
+        most, expected, least = lineage.luck_of(pick, beyond=base)
+        plain = _interval(state, pick, base, CriticalValues.plain(state.settings.z_alpha))
+        shifted = np.subtract(plain, (most, least)).clip(-state.influence.span)
+        (low, high), luck = np.minimum((low, high), shifted).tolist(), max(luck, expected)
+    observed = float(np.subtract(*state.results.oriented_scores[[pick, base]]))
+    return Bracket(min(max(observed - luck, low), high), low, high)
 
 
 def _interval(state: AuditState, pick: int, base: int, z: CriticalValues) -> tuple[float, float]:
@@ -124,4 +146,4 @@ def _verdict(observed: float, low: float, high: float, selection: Selection) -> 
         return "worse"
     if low <= 0:
         return "could be luck" if observed > 0 else "none"
-    return "unconfirmed" if selection.is_optimistic else "real"
+    return "unconfirmed" if selection.blocker else "real"

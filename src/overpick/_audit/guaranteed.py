@@ -21,13 +21,13 @@ from overpick._util.arrays import Floats, Indices
 
 def guaranteed_limit(search: AuditState, selection: Selection, candidate: int) -> float | None:
     """An oriented lower limit on the pick's true score; None where the proof does not apply."""
-    state, (pick,) = selection.evidence(search, [candidate])
+    *_, source = selection.sources  # the fresh examples, if there are any
+    state, (pick,) = source.evidence(search, [candidate])
+    is_fixed = not source.is_optimistic and source.lineage(state) is None
     results, design = state.results, state.results.design
     is_bounded_mean = results.scoring.is_mean and state.influence.is_bounded
     is_independent = has_independent_examples(results) and state.dependence is None
-    if selection.is_optimistic or not (
-        is_bounded_mean and is_independent and design.has_equal_rows
-    ):
+    if not (is_fixed and is_bounded_mean and is_independent and design.has_equal_rows):
         return None
     error_rate, n_rivals = 1 - state.settings.confidence_level, results.n_candidates
     # Gaps may come from pruning, which looks at the scores, so with any no rival is ruled out.

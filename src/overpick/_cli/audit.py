@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter, validators
 
@@ -23,6 +23,7 @@ def run(
     winner: str | None = None,
     fresh: list[str] | None = None,
     costs: Path | None = None,
+    adaptive: Literal["scores", "examples"] | None = None,
     fixed_candidates: Annotated[bool, Parameter(show_default=False)] = False,
     require_score: Amount = None,
     require_gain: Amount = None,
@@ -50,10 +51,13 @@ def run(
     winner
         Audit this candidate, picked on other grounds, in place of the best.
     fresh
-        Results of the winner (and baseline) on examples that the search never saw. Needed when
-        candidates were built from earlier results. Repeat the flag for several files.
+        Results of the winner (and baseline) on examples that the search never saw.
+        Repeat the flag for several files.
     costs
         A table of candidate and cost, to name the cheapest candidate that could be the best.
+    adaptive
+        State that candidates were built from earlier scores, which is corrected for, or after
+        reading the examples, for which only --fresh helps.
     fixed_candidates
         State that no candidate was built from these results, even if scores climb in order.
     require_score
@@ -84,6 +88,7 @@ def run(
         baseline=baseline,
         fresh=reading.read(*fresh, n_jobs=jobs) if fresh else None,
         costs=_read_costs(costs) if costs else None,
+        adaptive=adaptive,
         fixed_candidates=fixed_candidates,
         confidence_level=confidence_level,
         n_splits=splits,

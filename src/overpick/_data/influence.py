@@ -1,7 +1,7 @@
 """Scores with their influence values. Every metric and design ends here, and statistics begin."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -81,6 +81,20 @@ class InfluenceValues:
     def sampled_part(self) -> Floats:
         """The correlation of each score's noise with the part that comes from the examples."""
         return np.sqrt(1 - divide(self.run_se, self.se) ** 2)
+
+    def shifted(self, candidate: int, luck: float) -> Self:
+        """With this candidate's score lower by `luck`, and a standard error to match."""
+        scores, se = self.scores.copy(), self.se.copy()
+        old = float(scores[candidate])
+        scores[candidate] = new = max(old - luck, self.worst)
+        if self.is_bounded:
+            # The variance moves with the score as far as results are all or nothing.
+            before, after = ((x - self.worst) * (self.best - x) for x in (old, new))
+            per_unit = se[candidate] ** 2 / before if before else 1 / self.independent_n[candidate]
+            se[candidate] = np.sqrt(per_unit * after)
+        elif np.isfinite(self.best) and old < self.best:
+            se[candidate] *= (self.best - new) / (self.best - old)
+        return replace(self, scores=scores, se=se)
 
     def blocks(self) -> Iterator[Float32Array]:
         """The standardized values, for one range of units after another."""

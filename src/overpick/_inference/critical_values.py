@@ -1,6 +1,6 @@
 """How lucky, and how unlucky, a selected candidate can have been, in its own standard errors."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -18,6 +18,11 @@ class CriticalValues(NamedTuple):
 
     z_upper: float
     z_lower: float
+
+    @classmethod
+    def plain(cls, z_alpha: float) -> Self:
+        """Where nothing was selected."""
+        return cls(z_alpha, -z_alpha)
 
 
 def for_best(simulator: SelectionSimulator, tail: float) -> CriticalValues:

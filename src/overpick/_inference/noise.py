@@ -16,6 +16,7 @@ from overpick._util.arrays import Float32Array, Floats, Indices, divide
 from overpick._util.parallel import map_chunks
 
 _EVENTS_FOR_HALF_SAMPLES = 200
+_ROUGH_DRAWS = 400
 _OUT_OF_REACH = 1e6  # standard errors behind; any further would swamp single precision
 
 
@@ -82,6 +83,22 @@ class NoiseModel:
         simulator = self._simulator_of(draws, self.leader)
         match_normal_quantiles(draws, self.leader, simulator.correlations, settings.threads)
         return simulator
+
+    def rows(self, candidates: Indices) -> Float32Array:
+        """A row for each candidate, whose products are covariances in the leader's variance."""
+        influence = self.influence
+        if influence.n_units > self.settings.n_draws or influence.run_se.any():
+            return self.rough_rows(candidates, self.settings.n_draws)
+        rows = np.concatenate([block.T[candidates] for block in influence.blocks()], axis=1)
+        rows *= (influence.se[candidates, np.newaxis] / self.leader_se).astype(np.float32)
+        return rows
+
+    def rough_rows(self, candidates: Indices, n_draws: int = _ROUGH_DRAWS) -> Float32Array:
+        """The same from some of the draws, which costs little however many examples there are."""
+        draws = self.simulator.draws[:n_draws]
+        scales = self.simulator.se[candidates, np.newaxis] / np.sqrt(len(draws))
+        rows: Float32Array = draws.T[candidates] * scales.astype(np.float32)
+        return rows
 
     def prefix_simulator(self, n_candidates: int, leader: int) -> SelectionSimulator:
         """The selection among the first candidates only."""

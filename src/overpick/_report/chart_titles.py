@@ -22,7 +22,7 @@ ALONE = Absent("With one candidate nothing was selected, so there is nothing to 
 def estimate(summary: Summary) -> str:
     audit = summary.audit
     amount = summary.scale.difference(abs(audit.gross_luck))
-    if audit.fresh_examples:
+    if audit.rests_on_fresh:
         return summary.luck.rstrip(".")
     if audit.results.n_candidates == 1:
         return "Nothing was selected, so the score stands"

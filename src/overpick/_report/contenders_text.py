@@ -32,7 +32,7 @@ class ContendersText:
         if audit.results.n_candidates == 1:
             return None
         scope = " of those with enough results" if audit.set_aside else ""
-        if audit.fresh_examples or audit.at_most:
+        if audit.rests_on_fresh or audit.at_most:
             scope += ", going by the search's examples"
         if len(names) > 1:
             finding = f"{len(names):,} candidates could be the best{scope}"

@@ -9,12 +9,11 @@ from overpick._data.results import examples_of, reading_of
 from overpick._output.terminal import called
 from overpick._report.contenders_text import ContendersText
 from overpick._report.number_format import Scale, share
-from overpick._util.errors import option
 from overpick._util.text import capital, counted
 
 _GAIN_VERDICTS = {
     "real": "{whose} gain over {baseline} is real",
-    "unconfirmed": "{whose} gain over {baseline} is unconfirmed until fresh examples show it",
+    "unconfirmed": "{whose} gain over {baseline} is unconfirmed",
     "could be luck": "{whose} gain over {baseline} could be luck",
     "none": "{subject} shows no gain over {baseline}",
     "worse": "{subject} is worse than {baseline}",
@@ -88,7 +87,8 @@ class Summary:
     @property
     def interval(self) -> str:
         audit = self.audit
-        basis = audit.fresh_examples and f", from {counted(audit.fresh_examples, 'fresh example')}"
+        fresh = counted(audit.fresh_examples or 0, "fresh example")
+        basis = audit.fresh_examples and f", {'with' if audit.is_adaptive else 'from'} {fresh}"
         condition = " if no candidate was built from these results" if audit.at_most else ""
         return f"{self.level} interval {self.scale.span(audit.interval)}{basis or condition}"
 
@@ -137,13 +137,13 @@ class Summary:
     def _luck(self) -> str:
         audit, n_candidates = self.audit, self.audit.results.n_candidates
         amount = self.scale.difference(abs(self.audit.gross_luck))
-        if audit.fresh_examples:
+        if audit.rests_on_fresh:
             change = f"{amount} {'worse' if audit.luck > 0 else 'better'}"
             return f"On the fresh examples it did {'as well' if self.has_no_luck else change}."
         if n_candidates == 1:
             return "With one candidate nothing was selected, so there is no luck to take off."
         if self.has_no_luck:
-            return f"Next to none of its score is luck{self._luck_ending}"
+            return f"Next to none of its score is luck{'.' if audit.is_adaptive else self._luck_ending}"
         about = "at least" if audit.at_most else "about"
         if self.scale.is_rate:
             return f"{capital(about)} {amount} of its score are luck{self._luck_ending}"
@@ -157,6 +157,9 @@ class Summary:
 
     @property
     def tries(self) -> str:
+        if (descent := self.audit.descent) is not None:
+            steps = counted(max(len(descent.candidates) - 1, 1), "step")
+            return f"it built up over {steps} of a search that learned from its scores"
         worth = self.audit.effective_candidates
         tries = counted(round(worth), "independent try", "independent tries")
         if worth < 1.5 and not self.has_no_luck:
@@ -253,8 +256,7 @@ class Summary:
         seen, kept = self.audit.progress[n_candidates]
         if seen <= 0:
             return None
-        # Fresh examples are for searches that learned from the others, which this cannot see.
-        limit = "at most" if self.audit.at_most or self.audit.fresh_examples else "about"
+        limit = "at most" if self.audit.at_most or self.audit.rests_on_fresh else "about"
         holds = f"{limit} {self.scale.number(kept)}"
         if self.scale.rounds_to_zero(kept):
             holds = "next to none"
@@ -275,11 +277,8 @@ class Summary:
 
     def shortfall(self, interval: tuple[float, float]) -> str:
         """Why a required score or gain with this interval is not shown."""
-        if self.audit.at_most:
-            return (
-                f"scores climb with the candidates' order. Add {option('fresh')} or "
-                f"{option('fixed_candidates', True)}."
-            )
+        if self.audit.blocker:
+            return self.audit.blocker
         gain = self.audit.gain
         if gain and gain.verdict == "unknown":
             return f"{self.unfinished}. Finish its run."

@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from overpick._inference.critical_values import CriticalValues
+from overpick._inference.innovations import PiledUpLuck
 from overpick._selection.state import AuditState
+from overpick._util.arrays import Indices
 from overpick._util.diagnostic import Diagnostic
 
 
@@ -14,6 +18,20 @@ class Correction(NamedTuple):
 
     luck: float  # the noise to expect in it, on the scale of the scores
     z: CriticalValues
+
+
+class Lineage(NamedTuple):
+    """For each candidate of a search that learned from its scores."""
+
+    luck: PiledUpLuck  # the noise that it inherited and added
+    parents: Indices  # the earlier candidate that it is most like, or -1
+
+    def luck_of(self, candidate: int, beyond: int | None = None) -> tuple[float, float, float]:
+        """The most, the expected and the least luck of a candidate, or of its lead over another."""
+        views = np.array(self.luck)
+        own = views[:, candidate] - (0 if beyond is None else views[:, beyond])
+        most, expected, least = own.clip(0).tolist()
+        return max(most, expected), expected, min(least, expected)
 
 
 @dataclass(frozen=True)
@@ -33,6 +51,10 @@ class Selection(Protocol):
     def correction(self, state: AuditState, pick: int, baseline: int | None = None) -> Correction:
         """The luck and the critical values of the pick's score, or of its gain over `baseline`."""
 
+    def lineage(self, state: AuditState) -> Lineage | None:
+        """How luck piled up, if candidates were built from earlier scores."""
+        return None
+
     def evidence(self, state: AuditState, candidates: list[int]) -> tuple[AuditState, list[int]]:
         """The table on which these candidates of the search are judged, and their places in it."""
         return state, candidates
@@ -46,14 +68,24 @@ class Selection(Protocol):
         return ()
 
     @property
+    def sources(self) -> tuple["Selection", ...]:
+        """A selection for each independent set of examples that the answer rests on."""
+        return (self,)
+
+    @property
     def n_fresh(self) -> int | None:
-        """The number of held-out examples, if the pick is judged on those."""
+        """The number of held-out examples, if there are any."""
         return None
 
     @property
     def is_optimistic(self) -> bool:
-        """Whether luck may be left that no correction can see, so that no check should pass."""
+        """Whether luck may be left that no correction can see."""
         return False
+
+    @property
+    def blocker(self) -> str | None:
+        """Why no check can pass, and what to do about it; None if one can."""
+        return None
 
     @property
     def assumption(self) -> str:

@@ -27,6 +27,14 @@ LEAST_DEGREES_OF_FREEDOM = 10  # with fewer, the pseudo-observations do the wide
 PSEUDO_DIFFERENCES = 2.0  # one in each direction, added to the variance of a difference
 PRIOR_DIFFERENCES = 0.7  # full-sized ones, mixed with the observed sizes of differences
 
+# A search that learned from its scores.
+NEIGHBOURS = 12  # earlier candidates on which each one is regressed
+RIDGE = 10.0  # the penalty on each but the nearest, times their number over the examples
+TREND_WINDOW = 6.0  # trials, over which the mean true effect is taken to be steady
+EFFECT_DEGREES_OF_FREEDOM = 15.0  # of their Student prior, for the estimate
+VARIANCE_PASSES = 2  # times that the luck is found, each with the variance at the corrected score
+MOST_LUCK = 1.15  # the lower end takes off this multiple of the luck
+
 
 class Thresholds:
     """What decides which model applies to a table. These are conventions, and were not tuned."""

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overpick._audit.estimate import corrected_score
+from overpick._audit.estimate import score_from
 from overpick._data.metrics.metric import Metric
 from overpick._output.displayable import Displayable
 from overpick._selection.fixed import FixedCandidates
+from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
 from overpick._util.arrays import Floats, Indices
 
@@ -47,7 +48,7 @@ class Curve(Displayable):
     expected: Floats
 
 
-def search_curve(state: AuditState) -> Curve:
+def search_curve(state: AuditState, selection: Selection) -> Curve:
     """Candidates that were set aside count as tried, but the curve starts at the first full one."""
     scores, leader, scoring = state.ranking_scores, state.leader, state.results.scoring
     first = int(np.isfinite(scores).argmax()) + 1
@@ -58,7 +59,9 @@ def search_curve(state: AuditState) -> Curve:
     apparent = scores[leaders] + (state.results.oriented_scores[leader] - scores[leader])
     simulators = map(state.noise.prefix_simulator, counts[:-1], leaders)
     luck = [one.leader_bias.noise * one.leader_se for one in simulators]
-    last = corrected_score(state, FixedCandidates(), leader).estimate
+    if (lineage := selection.lineage(state)) is not None:
+        luck = np.maximum(luck, lineage.luck.expected[leaders[:-1]]).tolist()
+    last = score_from(state, selection if lineage else FixedCandidates(), leader).estimate
     expected = np.append(np.maximum(apparent[:-1] - luck, state.influence.worst), last)
     return Curve(counts, scoring.report(apparent), scoring.report(expected))
 

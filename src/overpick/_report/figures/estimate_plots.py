@@ -18,7 +18,7 @@ _TRACK, _LUCK = "#EEF0F2", "#F4CFB3"
 
 def estimate(ax: Axes, summary: Summary) -> None:
     audit, scale = summary.audit, summary.scale
-    where = "Fresh examples" if audit.fresh_examples else "Expected on new examples"
+    where = "Fresh examples" if audit.rests_on_fresh else "Expected on new examples"
     expected = summary.expected.removeprefix("about ")
     parts.rows(ax, [("Seen", scale.score(audit.score)), (where, expected)], strong=1)
     _seen_and_expected(ax, audit.score, audit.estimate, audit.interval, scale.span(audit.interval))

@@ -31,7 +31,7 @@ class Holdout(Selection):
         return cls(fresh)
 
     def correction(self, state: AuditState, pick: int, baseline: int | None = None) -> Correction:
-        return Correction(0.0, CriticalValues(state.settings.z_alpha, -state.settings.z_alpha))
+        return Correction(0.0, CriticalValues.plain(state.settings.z_alpha))
 
     def evidence(self, state: AuditState, candidates: list[int]) -> tuple[AuditState, list[int]]:
         search = state.results.take(candidates)

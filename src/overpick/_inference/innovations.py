@@ -1,0 +1,114 @@
+"""The luck that piles up along a search that learns from its scores.
+
+Each candidate is regressed on earlier ones. The part of its noise that they do not explain, its
+innovation, is new to the search and so standard normal however the candidate was chosen. Empirical
+Bayes tells that noise from true effects, and the regressions carry it down the line of descent.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from overpick._util import constants
+from overpick._util.arrays import Float32Array, Floats, Indices, divide
+
+_CELLS_AT_ONCE = 1 << 22
+
+
+class Ancestry(NamedTuple):
+    """The regressors of each candidate, and their covariances with it and each other."""
+
+    neighbours: Indices  # candidates x k; earlier ones, nearest first, padded with the nearest
+    # Candidates x (k + 1)²: of the candidate, the nearest, and the others' differences from that.
+    covariances: Floats
+
+
+class PiledUpLuck(NamedTuple):
+    """Each candidate's noise, if true effects are normal, Student or Cauchy."""
+
+    most: Floats
+    expected: Floats
+    least: Floats
+
+
+def find_ancestry(noise: Float32Array, parents: Sequence[Sequence[int]]) -> Ancestry:
+    """`noise` has a row per candidate, in the order tried, whose products are covariances."""
+    count, k = len(noise), constants.NEIGHBOURS
+    variances = np.einsum("ij,ij->i", noise, noise)
+    neighbours, covariances = np.zeros((count, k), np.intp), np.zeros((count, k + 1, k + 1))
+    step = max(_CELLS_AT_ONCE // max((k + 1) * noise.shape[1], count), 1)
+    for first in range(0, count, step):
+        rows = np.arange(first, last := min(first + step, count))
+        distances = variances[:last] - 2 * (noise[first:last] @ noise[:last].T)
+        neighbours[rows] = _nearest_earlier(distances, rows, parents)
+        basis = noise[np.column_stack([rows, neighbours[rows]])]
+        basis[:, 2:] -= basis[:, 1:2]
+        covariances[rows] = basis @ basis.swapaxes(1, 2)
+    return Ancestry(neighbours, covariances)
+
+
+def piled_up_luck(
+    ancestry: Ancestry, scores: Floats, n_units: float, shared_variance: float = 0
+) -> PiledUpLuck:
+    """`shared_variance` is added to every covariance."""
+    neighbours, (slopes, se) = ancestry.neighbours, _regress(ancestry, n_units, shared_variance)
+    earlier_means = np.append(scores[0], scores.cumsum()[:-1] / np.arange(1, len(scores)))
+    # What the neighbours do not account for is measured from the nearest, or from the field.
+    total = slopes.sum(axis=1)
+    level = total * scores[neighbours[:, 0]] + (1 - total) * earlier_means
+    predicted = (slopes * scores[neighbours]).sum(axis=1) + (1 - total) * level
+    luck = np.zeros((len(scores), 3))
+    luck[1:] = se[1:, np.newaxis] * _posterior_noise(((scores - predicted) / se)[1:])
+    for t in range(1, len(scores)):
+        luck[t] += slopes[t] @ luck[neighbours[t]]
+    return PiledUpLuck(*(luck * [constants.MOST_LUCK, 1, 1]).T)
+
+
+def _nearest_earlier(distances: Floats, rows: Indices, parents: Sequence[Sequence[int]]) -> Indices:
+    k, width = constants.NEIGHBOURS, distances.shape[1]
+    for place, row in enumerate(rows if parents else ()):
+        distances[place, list(parents[row])] -= 2 * np.ptp(distances[place]) + 1
+    distances[:, rows[0] :][np.triu_indices(len(rows))] = np.inf
+    near = distances.argpartition(min(k, width) - 1, axis=1)[:, :k]
+    order = np.take_along_axis(distances, near, 1).argsort(axis=1, kind="stable")
+    places = np.where(np.arange(k) < rows[:, np.newaxis], np.arange(k), 0)
+    nearest: Indices = np.take_along_axis(np.take_along_axis(near, order, 1), places, 1)
+    return np.minimum(nearest, rows[:, np.newaxis])
+
+
+def _regress(ancestry: Ancestry, n_units: float, shared_variance: float) -> tuple[Floats, Floats]:
+    """Slopes on the neighbours, by ridge regression, and the standard error of what is left."""
+    covariances = ancestry.covariances.copy()
+    covariances[:, :2, :2] += shared_variance
+    own, cross, gram = covariances[:, 0, 0], covariances[:, 0, 1:], covariances[:, 1:, 1:]
+    scales = np.sqrt(np.einsum("tii->ti", gram).clip(0))
+    n_used = np.count_nonzero(scales, axis=1)
+    penalties = np.full(scales.shape, 1e-6) + (scales == 0)
+    penalties[:, 1:] += constants.RIDGE * n_used[:, np.newaxis] / n_units
+    system = divide(gram, scales[:, :, np.newaxis] * scales[:, np.newaxis])
+    system += np.eye(scales.shape[1]) * penalties[:, np.newaxis]
+    fit = divide(np.linalg.solve(system, divide(cross, scales)[..., np.newaxis])[..., 0], scales)
+    fit[:, 0] = fit[:, 0].clip(0, 1)
+
+    left = own - 2 * (fit * cross).sum(axis=1) + np.einsum("ti,tij,tj->t", fit, gram, fit)
+    # With few units a fit can be close by chance, so a part of the nearest's distance always stays.
+    distances = own + gram[:, 0, 0] - 2 * cross[:, 0]
+    least = np.maximum(np.minimum(distances, own) / 4, own.max() / n_units)
+    fit[:, 0] -= fit[:, 1:].sum(axis=1)
+    return fit, np.sqrt(np.maximum(left * (1 + n_used / n_units), least))
+
+
+def _posterior_noise(innovations: Floats) -> Floats:
+    """The part of each innovation that is noise, judged by how far the others spread beyond 1."""
+    from scipy.ndimage import gaussian_filter1d
+
+    count = len(innovations)
+    window = max(constants.TREND_WINDOW, count / 10)
+    totals, weights = gaussian_filter1d([innovations, np.ones(count)], window, mode="constant")
+    surprises = (innovations - totals / weights)[:, np.newaxis]
+    others = (np.sum(surprises**2) - surprises**2) / max(count - 1, 1)
+    # Under a Student prior for true effects, an innovation that stands out is likelier to be real.
+    own_share = 1 / (1 + np.array([np.inf, constants.EFFECT_DEGREES_OF_FREEDOM, 1]))
+    noise: Floats = surprises / np.maximum(others + own_share * (surprises**2 - others), 1)
+    return noise

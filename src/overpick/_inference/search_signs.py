@@ -1,0 +1,48 @@
+"""Tests of whether later candidates were built from earlier scores. Each gives a p-value."""
+
+import numpy as np
+from scipy.special import ndtr, stdtr
+
+from overpick._util.arrays import Float32Array, Floats, divide, midranks
+
+_PERMUTATIONS = 100
+_MOST_COMPARED = 200
+
+
+def climb_p_value(scores: Floats) -> float:
+    """Spearman's test that scores rise with the order."""
+    correlation = float(np.corrcoef(np.arange(len(scores)), midranks(scores))[0, 1])
+    t = correlation * np.sqrt((len(scores) - 2) / max(1 - correlation**2, 1e-12))
+    return float(stdtr(len(scores) - 2, -t))
+
+
+def incumbent_p_value(noise: Float32Array, scores: Floats, rng: "np.random.Generator") -> float:
+    """A permutation test that candidates are more like the best so far than like the last one.
+
+    A sweep along a grid resembles its last point, and a fixed list resembles neither.
+    """
+    noise, scores = noise[:_MOST_COMPARED], scores[:_MOST_COMPARED]
+    unit = divide(noise, np.linalg.norm(noise, axis=1, keepdims=True))
+    likeness, count = unit @ unit.T, len(scores)
+    orders = rng.permuted(np.tile(np.arange(count), (_PERMUTATIONS + 1, 1)), axis=1)
+    orders[0] = np.arange(count)
+    records = np.maximum.accumulate(scores[orders], axis=1)
+    is_record = np.diff(records, prepend=-np.inf, axis=1) > 0
+    best = np.take_along_axis(orders, np.maximum.accumulate(is_record * np.arange(count), 1), 1)
+    later = orders[:, 1:]
+    excess = (likeness[later, best[:, :-1]] - likeness[later, orders[:, :-1]]).mean(axis=1)
+    observed, permuted = excess[0], excess[1:]
+    z = (observed - permuted.mean()) / max(permuted.std(), 1e-4)
+    return float(ndtr(-z))
+
+
+def sum_p_value(noise: Float32Array, scores: Floats, n_units: float) -> float:
+    """Whether the best is more like the sum of the luckier earlier ones than like any one."""
+    best = int(scores.argmax())
+    if best < 2:
+        return 1.0
+    earlier, own = noise[:best], noise[best]
+    rows = np.vstack([(scores[:best] - scores[:best].mean()).astype(np.float32) @ earlier, earlier])
+    correlations = divide(rows @ own, np.linalg.norm(rows, axis=1) * float(np.linalg.norm(own)))
+    is_nearest = correlations[0] > correlations[1:].max()
+    return float(ndtr(-correlations[0] * np.sqrt(n_units))) if is_nearest else 1.0
