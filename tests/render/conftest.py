@@ -39,9 +39,10 @@ def _fresh():
     return audit(search, fresh=fresh, baseline=0, costs=range(12), rng=0)
 
 
-def _climbing():
+def _climbing(**options):
     table = _correct(150, 30, spread=0.4)
-    return audit(Results.from_correct(table[:, table.mean(axis=0).argsort()]), baseline=0, rng=0)
+    ordered = Results.from_correct(table[:, table.mean(axis=0).argsort()])
+    return audit(ordered, baseline=0, rng=0, **options)
 
 
 AUDITS = {
@@ -54,7 +55,8 @@ AUDITS = {
     "gaps": _with_gaps,
     "losses": _losses,
     "fresh": _fresh,
-    "climbing": _climbing,
+    "climbing": lambda: _climbing(adaptive="examples"),
+    "adaptive": _climbing,
     "many": lambda: audit(Results.from_correct(_correct(100, 5000)), n_splits=200, rng=0),
 }
 

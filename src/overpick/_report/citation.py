@@ -10,7 +10,7 @@ from overpick._report.sentences import Summary
 def methods_sentence(summary: Summary) -> str:
     audit, scale = summary.audit, summary.scale
     metric, (low, high) = audit.results.scoring.reported_title, map(scale.score, audit.interval)
-    caveat = ", if no candidate was built from these results" if audit.at_most else ""
+    caveat = ", not allowing for tuning on these examples" if audit.at_most else ""
     if summary.proved_limit:
         caveat += f"; {summary.proved_limit} by a finite-sample bound"
     return (
@@ -33,8 +33,12 @@ def _choice(summary: Summary) -> str:
 
 def _method(summary: Summary) -> str:
     audit, tool = summary.audit, f"overpick {version('overpick')}"
-    if audit.fresh_examples:
-        return f"from {audit.fresh_examples:,} examples that the search never saw ({tool})"
+    fresh = f"{audit.fresh_examples or 0:,} examples that the search never saw"
+    if audit.rests_on_fresh:
+        return f"from {fresh} ({tool})"
+    if audit.is_adaptive:
+        addition = f" and adding {fresh}" if audit.fresh_examples else ""
+        return f"correcting for a search that adapted to their scores{addition} ({tool})"
     if audit.results.n_candidates == 1:
         return f"with {tool}"
     resamples = f"{audit.n_splits:,} resamples of the {summary.units}"

@@ -89,7 +89,7 @@ class Summary:
         audit = self.audit
         fresh = counted(audit.fresh_examples or 0, "fresh example")
         basis = audit.fresh_examples and f", {'with' if audit.is_adaptive else 'from'} {fresh}"
-        condition = " if no candidate was built from these results" if audit.at_most else ""
+        condition = ", which may be far too hopeful" if audit.at_most else ""
         return f"{self.level} interval {self.scale.span(audit.interval)}{basis or condition}"
 
     @property
@@ -143,7 +143,8 @@ class Summary:
         if n_candidates == 1:
             return "With one candidate nothing was selected, so there is no luck to take off."
         if self.has_no_luck:
-            return f"Next to none of its score is luck{'.' if audit.is_adaptive else self._luck_ending}"
+            ending = "." if audit.is_adaptive else self._luck_ending
+            return f"Next to none of its score is luck{ending}"
         about = "at least" if audit.at_most else "about"
         if self.scale.is_rate:
             return f"{capital(about)} {amount} of its score are luck{self._luck_ending}"

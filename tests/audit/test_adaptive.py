@@ -1,0 +1,163 @@
+"""Searches that learn from their scores. validation/test_adaptive.py measures the error rates."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from overpick import InputError, Results, audit
+from overpick._inference.combination import Bracket, combined
+from overpick._inference.innovations import _regress, find_ancestry
+
+TRUTH = 0.65
+
+
+def idle_climb(seed, n_examples=300, n_trials=100, n_fresh=0):
+    """Edits of the best so far that never truly help; also each one's parent."""
+    rng, size = np.random.default_rng(seed), n_examples + n_fresh
+    tried, parents, best = [rng.random(size) < TRUTH], [None], 0
+    for _ in range(n_trials - 1):
+        tried.append(np.where(rng.random(size) < 0.1, rng.random(size) < TRUTH, tried[best]))
+        parents.append(best)
+        best = max(best, len(tried) - 1, key=lambda j: tried[j][:n_examples].sum())
+    return np.array(tried).T, parents
+
+
+def declared(results, **options):
+    return audit(results, adaptive="scores", rng=0, **options)
+
+
+CLIMB, PARENTS = idle_climb(0)
+
+
+def test_idle_climbs_are_brought_back_to_the_truth():
+    found = [declared(Results.from_correct(idle_climb(seed)[0]), baseline=0) for seed in range(12)]
+    assert np.mean([one.score for one in found]) > TRUTH + 0.12
+    assert np.mean([one.estimate for one in found]) == pytest.approx(TRUTH, abs=0.03)
+    assert sum(one.interval[0] < TRUTH < one.interval[1] for one in found) >= 11
+    assert sum(one.clears_gain() for one in found) <= 1
+    assert all("0" in one.contenders for one in found[:5])
+
+
+def test_real_steps_are_kept():
+    rng = np.random.default_rng(0)
+    hardness, truths = rng.random((1000, 1)), np.linspace(0.4, 0.8, 9)
+    found = declared(Results.from_correct(hardness < truths), baseline=0)
+    assert found.estimate == pytest.approx(0.8, abs=0.03)
+    assert found.clears_gain(0.3)
+
+
+def test_the_regression_against_a_known_chain():
+    shocks = np.random.default_rng(0).standard_normal((30, 20_000)) / np.sqrt(20_000)
+    noise = shocks.copy()
+    for t in range(1, 30):
+        noise[t] = 0.8 * noise[t - 1] + 0.6 * shocks[t]
+    ancestry = find_ancestry(noise.astype(np.float32), ())
+    slopes, se = _regress(ancestry, 20_000, 0)
+    assert ancestry.neighbours[1:, 0].tolist() == list(range(29))
+    assert slopes[1:, 0] == pytest.approx(0.8, abs=0.03)
+    assert slopes[1:, 1:] == pytest.approx(0, abs=0.03)
+    assert se[1:] == pytest.approx(0.6, abs=0.02)
+
+
+def test_the_descent_follows_the_given_parents():
+    found = declared(Results.from_correct(CLIMB, parents=PARENTS))
+    line = [found.winner_index]
+    while PARENTS[line[0]] is not None:
+        line.insert(0, PARENTS[line[0]])
+    assert found.descent.candidates == tuple(map(str, line))
+    assert found.descent.apparent == pytest.approx(CLIMB.mean(axis=0)[line])
+    assert found.descent.expected[-1] == found.estimate
+
+
+def test_losses_and_rescaled_scores_are_corrected_alike():
+    plain = declared(Results.from_correct(CLIMB))
+    assert declared(Results.from_errors(~CLIMB)).luck == pytest.approx(plain.luck)
+    losses = declared(Results.from_scores(7.5 - 3.25 * CLIMB, greater_is_better=False))
+    assert losses.luck == pytest.approx(3.25 * plain.luck, rel=0.1)
+
+
+def test_groups_and_predictions_are_corrected():
+    plain = declared(Results.from_correct(CLIMB))
+    tripled = Results.from_correct(CLIMB.repeat(3, axis=0), groups=np.arange(900) // 3)
+    assert declared(tripled).luck == pytest.approx(plain.luck, rel=0.1)
+    labels = np.arange(300) % 2
+    predicted = np.where(CLIMB, labels[:, None], 1 - labels[:, None])
+    f1 = declared(Results.from_predictions(predicted, labels, metric="f1"))
+    assert f1.luck == pytest.approx(plain.luck, rel=0.2)
+
+
+def test_copies_add_no_luck():
+    plain = declared(Results.from_correct(CLIMB))
+    assert declared(Results.from_correct(CLIMB.repeat(2, axis=1))).luck == pytest.approx(plain.luck)
+
+
+@given(st.integers(0, 10_000), st.integers(2, 30), st.integers(1, 12))
+def test_never_more_hopeful_than_for_fixed_candidates(seed, n_examples, n_trials):
+    results = Results.from_correct(idle_climb(seed, n_examples, n_trials)[0])
+    found, fixed = declared(results), audit(results, fixed_candidates=True, rng=0)
+    assert 0 <= found.interval[0] <= found.estimate <= found.interval[1] <= fixed.interval[1]
+    assert found.estimate <= fixed.estimate
+    assert found.interval[0] <= fixed.interval[0]
+    assert found.guaranteed is None
+
+
+@pytest.mark.parametrize("order", ["as tried", "by name", "shuffled"])
+def test_an_undeclared_search_is_found_and_passes_no_check(order):
+    names = np.array([f"trial_{j}" for j in range(100)])
+    columns = {
+        "as tried": np.arange(100),
+        "by name": names.argsort(),
+        "shuffled": np.random.default_rng(0).permutation(100),
+    }[order]
+    found = audit(Results.from_correct(CLIMB[:, columns], names=names[columns]), rng=0)
+    assert found.luck == pytest.approx(declared(Results.from_correct(CLIMB)).luck, rel=0.05)
+    assert not found.clears_score(0.1)
+    assert "nobody tuned on the examples" in str(found)
+
+
+def test_a_vote_of_lucky_coins_is_found():
+    coins = np.random.default_rng(0).random((400, 61)) < 0.5
+    vote = coins[:, coins.mean(axis=0).argsort()[30:]].mean(axis=1) > 0.5
+    found = audit(Results.from_correct(np.column_stack([coins, vote])), rng=0)
+    assert found.is_adaptive
+    assert found.interval[0] < 0.5
+
+
+def test_examples_that_were_read_need_fresh_ones():
+    table, _ = idle_climb(1, n_fresh=100)
+    search, fresh = Results.from_correct(table[:300]), Results.from_correct(table[300:])
+    unaided = audit(search, adaptive="examples", rng=0)
+    assert unaided.at_most
+    assert not unaided.clears_score(0.1)
+    checked = audit(search, adaptive="examples", fresh=fresh, rng=0)
+    assert checked.estimate == table[300:, checked.winner_index].mean()
+    assert checked.clears_score(0.1)
+
+
+def test_both_sets_of_examples_beat_either():
+    table, _ = idle_climb(1, n_fresh=100)
+    search, fresh = Results.from_correct(table[:300]), Results.from_correct(table[300:])
+    apart = declared(search), audit(search, fresh=fresh, rng=0)
+    both = declared(search, fresh=fresh)
+    assert np.ptp(both.interval) < min(np.ptp(one.interval) for one in apart)
+    assert min(x.estimate for x in apart) <= both.estimate <= max(x.estimate for x in apart)
+
+
+def test_fresh_examples_that_contradict_the_search_decide_alone():
+    found = declared(Results.from_correct(CLIMB), fresh=Results.from_correct(np.arange(200) < 60))
+    assert found.estimate == 0.3
+    assert found.was_diagnosed("fresh-is-worse")
+
+
+def test_combining_normal_intervals_weighs_by_precision():
+    both = combined(Bracket(0.0, -3.0, 3.0), Bracket(1.0, -3.0, 5.0))
+    assert both == pytest.approx((9 / 25, 9 / 25 - 2.4, 9 / 25 + 2.4))
+
+
+@pytest.mark.parametrize(
+    "options", [{"adaptive": True}, {"adaptive": "scores", "fixed_candidates": True}]
+)
+def test_a_bad_declaration_is_refused(options):
+    with pytest.raises(InputError, match="adaptive"):
+        audit(Results.from_correct(CLIMB), **options)
