@@ -158,6 +158,14 @@ def test_helm_scenarios_are_tasks(tmp_path, scores):
     assert scores(tmp_path, task="*law*") == {"a": 2 / 3, "b": 1 / 3}
 
 
+def test_helm_scenarios_under_one_title_are_kept_apart(tmp_path, scores):
+    for kind, results in {"Hats": [1, 1], "Books": [0, 0, 1]}.items():
+        spec = {"scenario_spec": {"class_name": f"helm.{kind}Scenario", "args": {}}}
+        writers.dump(writers.helm(tmp_path, results, "m", kind).with_name("run_spec.json"), spec)
+    assert scores(tmp_path) == {"m": 3 / 5}
+    assert scores(tmp_path, task="books") == {"m": 1 / 3}
+
+
 @pytest.mark.parametrize("is_old", [False, True])
 def test_lighteval_tasks_count_equally(is_old, tmp_path, scores):
     writers.lighteval(tmp_path, [1, 0, 0, 0], "quiz|5", is_old=is_old)
@@ -177,6 +185,13 @@ def test_bfcl_categories_with_no_failures_and_cut_files(tmp_path, scores, refusa
     assert scores(tmp_path) == {"m": 6 / 8}
     path.write_text("\n".join(path.read_text().splitlines()[:-1]))
     assert "other failures than it lists" in refusal(tmp_path)
+
+
+def test_bfcl_files_that_are_named_only_after_their_category(tmp_path, scores):
+    for category, results in {"java": [1, 0], "simple": [1, 1, 1]}.items():
+        path = writers.bfcl(tmp_path / "score", results, category)
+        path.rename(path.parents[1] / f"{category}_score.json")
+    assert scores(tmp_path) == {"m": 4 / 5}
 
 
 def test_trec_eval_queries_without_results(tmp_path, scores):

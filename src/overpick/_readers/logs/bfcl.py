@@ -8,19 +8,24 @@ from overpick._util.errors import InputError
 
 _PATH = re.compile(
     r".*?/(?P<model>[^/]+)(/(non_live|live|multi_turn|format_sensitivity|agentic(/memory/\w+)?))?"
-    r"/BFCL_v\d+_(?P<task>\w+)_score\.json"
+    r"/(?P<version>BFCL_v\d+_)?(?P<task>\w+)_score\.json"
 )
 
 
 def _parse(run: Run, header: Json) -> list[Run] | None:
     if not has(header, "accuracy", "correct_count", "total_count"):
         return None
+    if any(isinstance(value, list) for value in header.values()):
+        return None  # somebody's own report, with its examples beside its totals
     _, *failures = (row for _, row in documents.rows(run.source))
-    if path := _PATH.fullmatch(run.source.path.absolute().as_posix()):
-        run.name, run.task = path["model"], path["task"]
-    elif not (failures or run.source.path.stem.endswith("_score")) or any(
-        row.get("valid") is not False for row in failures
+    path = _PATH.fullmatch(run.source.path.absolute().as_posix())
+    # At first a file had only its category's name, which a user might also give to a model's.
+    categories = [row.get("test_category") for row in failures[:1]]
+    if path and (
+        path["version"] or path["task"] in categories or run.folder.parent.name == "score"
     ):
+        run.name, run.task = path["model"], path["task"]
+    elif not (failures or path) or any(row.get("valid") is not False for row in failures):
         return None
     run.size, run.unlisted, run.totals = int(header["total_count"]), 1, header
     if len(failures) != run.size - header["correct_count"]:

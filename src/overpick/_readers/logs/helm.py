@@ -17,7 +17,9 @@ def _parse(run: Run, content: Json) -> list[Run] | None:
         )
         scenario = (at(spec, "scenario_spec", "args") or {}) if spec else arguments
         own = [f"{key}={value}" for key, value in scenario.items() if not key.startswith("model")]
-        run.task = ":".join([title.partition(":")[0], *own])
+        # One title may cover several scenarios, as `commonsense` does.
+        kind = str(at(spec, "scenario_spec", "class_name") or title.partition(":")[0])
+        run.task = ":".join([kind.rpartition(".")[2].removesuffix("Scenario"), *own])
     records = [record for record in content if not record.get("perturbation")]
     splits = {stat["name"].get("split") for record in records for stat in record["stats"]}
     split = "test" if "test" in splits else min(splits, key=str, default=None)

@@ -13,6 +13,7 @@ from overpick._readers.logs.runs import Json, Run, Sample, Tool, at, has, text_d
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import quoted
 from overpick._util.errors import InputError
+from overpick._util.text import counted
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _HEADERS = ("header.json", "_journal/start.json")  # the second is all that an unfinished log has
@@ -115,22 +116,23 @@ def _finish(runs: list[Run], options: ReadOptions) -> list[Run]:
     scorer = choices.metric_of(kept, options, "scorer")
     for run in kept:
         name, n_samples = quoted(run.name), len(run.rows.samples)
+        samples = counted(n_samples, "sample")
         if not (n_invalidated := run.header["n_invalidated"]):
             _take_total(run, scorer)
         elif options.missing is None:
             raise AmbiguousError(
-                f"{run.place}: {n_invalidated:,} of {n_samples:,} samples are invalidated, but "
+                f"{run.place}: {n_invalidated:,} of {samples} are invalidated, but "
                 "still in Inspect's total. `inspect eval-retry` runs them again.",
                 [answer("they are failures", missing="wrong"), answer("left out", missing="drop")],
             )
         if not run.rows.cells:
             run.notes += (f"{name} comes from {run.place}, which has no scored samples.",)
         elif ending := run.header["ending"]:
-            run.notes += (f"The run of {name} {ending}: its log has {n_samples:,} samples.",)
+            run.notes += (f"The run of {name} {ending}: its log has {samples}.",)
         elif n_samples < (n_planned := int(run.header.get("total_samples") or 0)):
-            run.notes += (f"The log of {name} has only {n_samples:,} samples of {n_planned:,}.",)
+            run.notes += (f"The log of {name} has only {samples} of {n_planned:,}.",)
         if n_unscored := np.isnan(run.rows.of(scorer)).sum().item():
-            run.notes += (f"{name} has no score for {n_unscored:,} of {n_samples:,} samples.",)
+            run.notes += (f"{name} has no score for {n_unscored:,} of {samples}.",)
     return kept
 
 

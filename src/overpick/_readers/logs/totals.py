@@ -31,12 +31,13 @@ def tool_weights(tool: Tool, examples: Examples, metric: str) -> Floats | None:
         if not (isinstance(total, int | float) and abs(total) < _LARGEST):
             total = np.average(scores, weights=own)
         if not math.isclose(ours, total, rel_tol=1e-6, abs_tol=tool.precision):
-            raise AmbiguousError(
+            problem = (
                 f"{run.place}: {tool.name} gives {quoted(run.name)} {total:.4g} on "
                 f"{quoted(metric)}, but its examples average {ours:.4g}. Only a mean of examples "
-                "that are weighted alike for all candidates can be audited.",
-                [answer(f"the plain mean, which is not what {tool.name} reports", pooled=True)],
+                "that are weighted alike for all candidates can be audited."
             )
+            plain = answer(f"the plain mean, which is not what {tool.name} reports", pooled=True)
+            raise AmbiguousError(" ".join([problem, *run.notes]), [plain])
     stated = weights[~np.isnan(weights)]
     return np.nan_to_num(weights, nan=np.median(stated)) if len(set(stated)) > 1 else None
 
