@@ -167,10 +167,11 @@ def test_helm_scenarios_under_one_title_are_kept_apart(tmp_path, scores):
 
 
 @pytest.mark.parametrize("is_old", [False, True])
-def test_lighteval_tasks_count_equally(is_old, tmp_path, scores):
+def test_lighteval_tasks_count_equally(is_old, tmp_path, scores, notes):
     writers.lighteval(tmp_path, [1, 0, 0, 0], "quiz|5", is_old=is_old)
     writers.lighteval(tmp_path, [1, 1], "test|0", is_old=is_old)
     assert scores(tmp_path) == {"org/m": (0.25 + 1) / 2}
+    assert "Each task counts equally" in notes(tmp_path)
 
 
 def test_tau_bench_domains_and_simulations_that_never_ran(tmp_path, scores, refusal):

@@ -58,6 +58,12 @@ def table_of_runs(tool: Tool, runs: Sequence[Run], options: ReadOptions) -> Tabl
             {r: names[i] for r, i in zip(candidates, placement.candidates, strict=True)}
         ),
     )
+    if (
+        "task" in facts
+        and table.task_weighting == "macro"
+        and not (options.macro or options.pooled)
+    ):
+        notes.append(f"Each {runs[0].parts or 'task'} counts equally, as in {tool.name}.")
     notes += (note for run in runs for note in run.notes)
     if any(len(np.unique(numbers)) < len(numbers) for numbers in covered):
         notes.append("Repeats of an example are averaged.")
