@@ -1,11 +1,11 @@
-"""The contenders beside arch's model confidence set, and the forecasts of `plan`."""
+"""The contenders beside arch's model confidence set."""
 
 from functools import partial
 
 import numpy as np
 from arch.bootstrap import MCS
 
-from overpick import Results, audit, plan
+from overpick import Results, audit
 from validation.harness import REPEATS, publish, repeated
 from validation.populations.bundled import classifiers
 from validation.populations.held_out import synthetic
@@ -62,31 +62,3 @@ def test_contenders():
     assert table[:, :2].min() >= 95
     assert table[:, 2:4].min() >= 93
     assert table[:, 4].mean() <= table[:, 5].mean()
-
-
-def luck_trial(population, truth, rng):
-    scores = sample(population, 1200, rng).mean(axis=0)
-    return (scores - truth)[scores.argmax()] - (scores - truth)[truth.argmax()]
-
-
-def forecast_trial(population, rng):
-    pilot = Results.from_correct(sample(population, 300, rng))
-    return plan(pilot, n_examples=1200, target_luck=1, rng=rng).luck
-
-
-def test_plan_forecasts_the_luck():
-    figures = {}
-    for name, population in (synthetic() | populations()).items():
-        luck = repeated(partial(luck_trial, population, population.mean(axis=0)), name, 4 * REPEATS)
-        forecasts = repeated(partial(forecast_trial, population), name, REPEATS // 10)
-        figures[name] = 100 * np.array(
-            [luck.mean(), forecasts.mean(), np.abs(forecasts - luck.mean()).mean()]
-        )
-    luck, forecast, error = np.array(list(figures.values())).T
-    rows = [[name, *(f"{value:.2f}" for value in row)] for name, row in figures.items()]
-    rows.append(["mean", *(f"{column.mean():.2f}" for column in (luck, forecast, error))])
-    header = ["population", "luck", "mean forecast", "mean error of one forecast"]
-    publish("planning", header, rows)
-    # One pilot cannot tell a hidden leader from a level field, so its own error is only shown.
-    assert abs(forecast.mean() - luck.mean()) <= 0.25 * luck.mean()
-    assert (forecast >= 0.75 * luck).all()

@@ -89,14 +89,15 @@ def forecasts(n, levels, rho, rng, phi=0.8):
     return of_means(losses, levels, partial(Results.from_scores, losses, False), -1)
 
 
-def seeded(n, levels, rho, rng, seeds=3, tau=0.063):
+def seeded(n, levels, rho, rng, seeds=3, tau=0.063, is_declared=False):
     """Each candidate is trained `seeds` times; a seed moves its true accuracy by about 2 points."""
     k = len(levels)
     hardness = np.sqrt(rho) * latent(rng, n, k, 0.875)
     hardness = hardness + np.sqrt(1 - rho) * rng.standard_normal((seeds, n, k))
     skill = ndtri(levels) * np.sqrt(1 + tau**2) + tau * rng.standard_normal((seeds, 1, k))
     table, ids = hardness < skill, np.tile(np.arange(n), seeds)
-    results = partial(Results.from_correct, table.reshape(-1, k), examples=ids)
+    runs = np.arange(seeds).repeat(n) if is_declared else None
+    results = partial(Results.from_correct, table.reshape(-1, k), examples=ids, runs=runs)
     return of_means(table.mean(axis=0), levels, results)
 
 

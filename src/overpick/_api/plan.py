@@ -1,14 +1,18 @@
 """`plan`: how many examples are needed, and whether more trials would pay."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
-from overpick._audit.forecast import ForecastModel, NormalModel, PilotModel
-from overpick._audit.planning import PlanFigures, plan_with
+from overpick._audit.forecast import NormalModel
+from overpick._audit.gate import GateModel
+from overpick._audit.pilot import PilotModel
+from overpick._audit.planning import ONE_POINT, PlanFigures, plan_with
 from overpick._data.access import require_results
 from overpick._data.results import Results
 from overpick._inference.settings import Settings
 from overpick._selection.state import AuditState
-from overpick._util.errors import InputError, option
+from overpick._util.checks import positive_number, proportion
+from overpick._util.errors import InputError, argument_name, option
 from overpick._util.seeds import Rng
 
 
@@ -28,18 +32,30 @@ class Plan(PlanFigures):
         How much the pick's score is expected to flatter it.
     cost : float
         How far its true score is expected to trail the best candidate's.
+    luck_range, cost_range : (float, float)
+        The least and the most that the pilot leaves plausible. From numbers alone, both ends are
+        the figure itself, but a worst case starts at 0.
     target_luck, target_cost : float or None
         The most of each to accept.
     examples_for_luck, examples_for_cost : int or None
-        The examples that meet each target. None without one, or if a billion would not.
+        The examples at which the whole range meets each target. None without a target, or if a
+        billion would not.
+    examples_for_luck_range, examples_for_cost_range : (int or None, int or None)
+        From the fewest examples that may do, to those.
     gain_from_examples, gain_from_trials : float or None
         What the pick's true score gains from twice as many. None where the spread is unknown.
+    gain_from_examples_range, gain_from_trials_range : (float, float) or None
+        The least and the most of each, over plausible true scores.
     better_buy : {"examples", "trials", "neither"} or None
         Which of the two gains more.
     sizes : ndarray of int
         Other numbers of examples.
     luck_at_sizes, cost_at_sizes : ndarray
         The luck and the cost at each of them.
+    luck_range_at_sizes, cost_range_at_sizes : ndarray
+        A row for each size, with the two ends of the range.
+    gate_for_gain, gate_for_loss : Gate or None
+        With a baseline: the examples and repeats that show the gain, and that rule out the loss.
 
     Examples
     --------
@@ -64,6 +80,11 @@ def plan(
     n_examples: int | None = None,
     target_luck: float | None = None,
     target_cost: float | None = None,
+    baseline: str | int | None = None,
+    gain: float | None = None,
+    loss: float | None = None,
+    power: float = 0.8,
+    confidence_level: float = 0.95,
     n_candidates: int | None = None,
     score: float | None = None,
     sd: float | None = None,
@@ -83,7 +104,19 @@ def plan(
         The size to assess: by default the pilot's, or 500.
     target_luck, target_cost : float, optional
         The most luck, and the most expected cost of a wrong pick, to accept. With neither given,
-        both are a hundredth of the score's range, if it has bounds.
+        and no baseline, both are a hundredth of the score's range, if it has bounds.
+    baseline : str or int, optional
+        Size a gate: a check on the gain of one challenger over this candidate of the pilot. The
+        best other candidate shows how much a challenger differs from it.
+    gain : float, optional
+        The true gain that the gate should show to be above 0.
+    loss : float, optional
+        The loss that the gate should rule out, where the challenger is truly as good. With neither
+        given, both are a hundredth of the score's range.
+    power : float, default 0.8
+        How often such a challenger should pass.
+    confidence_level : float, default 0.95
+        That of the audit which the gate will run.
     n_candidates : int, optional
         How many candidates will be tried.
     score : float, optional
@@ -110,26 +143,74 @@ def plan(
     Without a pilot, let ``b`` be the expected maximum of `n_candidates` standard normal draws and
     ``s = sd * sqrt((1 - similarity) / n_examples)``. The luck is ``b * s**2 / hypot(s, spread)``.
     With a pilot, its selection is simulated with the noise rescaled to each size.
+    docs/method.md has the ranges and the gate.
 
     Examples
     --------
     >>> plan(n_candidates=50, score=0.8, target_luck=0.02).examples_for_luck
     2030
+    >>> pilot = Results.from_correct({"main": [1, 1, 1, 0, 1] * 40, "pr": [1, 1, 1, 1, 0] * 40})
+    >>> plan(pilot, baseline="main", gain=0.05, rng=0).gate_for_gain.examples_needed
+    1470
     """
     described = (n_candidates, score, sd, spread, similarity)
-    model: ForecastModel
+    if baseline is None and (gain is not None or loss is not None):
+        raise InputError(f"A gain or a loss needs a baseline. Name one with {option('baseline')}.")
     if pilot is None:
+        if baseline is not None:
+            raise InputError("A gate needs a pilot table, with the baseline and a challenger.")
         model = NormalModel.checked(*described)
-    elif any(number is not None for number in described):
+        return Plan(**vars(plan_with(model, n_examples, target_luck, target_cost)))
+    if any(number is not None for number in described):
         raise InputError("Give a pilot table or numbers that describe the candidates, not both.")
-    else:
-        n_candidates = require_results(pilot, "pilot").n_candidates
-        state = AuditState.of(pilot, Settings.checked(n_candidates, rng=rng, n_jobs=n_jobs))
-        if n_candidates > 1 and not state.noise.simulator.paired_se.any():
+
+    n_candidates = require_results(pilot, "pilot").n_candidates
+    settings = Settings.checked(n_candidates, confidence_level, rng=rng, n_jobs=n_jobs)
+    base = None if baseline is None else pilot.index(baseline, "baseline")
+    state = AuditState.of(pilot, settings, baseline=base)
+    if base is None and n_candidates > 1 and not state.noise.simulator.paired_se.any():
+        raise InputError(
+            "The pilot's candidates do not differ in which examples they find hard, so it "
+            "shows no noise to plan from. Give a larger pilot, or the number of candidates "
+            f"({option('n_candidates')})."
+        )
+    targets = target_luck, target_cost
+    found = plan_with(PilotModel(state), n_examples, *targets, needs_targets=base is None)
+    if base is not None:
+        found = _with_gates(found, state, base, gain, loss, power)
+    return Plan(**vars(found))
+
+
+def _with_gates(
+    found: PlanFigures,
+    state: AuditState,
+    baseline: int,
+    gain: float | None,
+    loss: float | None,
+    power: float,
+) -> PlanFigures:
+    model, span, size = GateModel(state, baseline), state.influence.span, found.n_examples
+    power = proportion("power", power)
+    if gain is None and loss is None:
+        if math.isinf(span):
             raise InputError(
-                "The pilot's candidates do not differ in which examples they find hard, so it "
-                "shows no noise to plan from. Give a larger pilot, or the number of candidates "
-                f"({option('n_candidates')})."
+                f"Give the gain to show ({option('gain')}) or the loss to rule out "
+                f"({option('loss')}), in the units of the score."
             )
-        model = PilotModel(state)
-    return Plan(**vars(plan_with(model, n_examples, target_luck, target_cost)))
+        gain = loss = ONE_POINT * span
+    if gain is not None:
+        gate = model.gate(_difference("gain", gain, span), 0.0, power, size)
+        found = replace(found, gate_for_gain=gate)
+    if loss is not None:
+        gate = model.gate(0.0, -_difference("loss", loss, span), power, size)
+        found = replace(found, gate_for_loss=gate)
+    return found
+
+
+def _difference(name: str, value: float, span: float) -> float:
+    if (difference := positive_number(name, value)) >= span:
+        raise InputError(
+            f"{argument_name(name)} must be less than this metric's range, {span:g}. For "
+            f"{difference:g}%, write {difference / 100:g}."
+        )
+    return difference

@@ -296,7 +296,7 @@ class Findings(Displayable):
     @cached_property
     def plan(self) -> "PlanFigures":
         """What more examples or trials would buy, with this table as the pilot."""
-        from overpick._audit.forecast import PilotModel
+        from overpick._audit.pilot import PilotModel
         from overpick._audit.planning import plan_with
 
         return plan_with(PilotModel(self._state))

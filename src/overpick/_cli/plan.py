@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from overpick._cli.options import Amount, Jobs, Json, Seed, on_scale
+from overpick._cli.options import Amount, Jobs, Json, Probability, Seed, on_scale
 from overpick._cli.reading import Reading
 
 
@@ -18,6 +18,11 @@ def run(
     examples: int | None = None,
     luck: Amount = None,
     cost: Amount = None,
+    baseline: str | None = None,
+    gain: Amount = None,
+    loss: Amount = None,
+    power: Probability = 0.8,
+    confidence_level: Probability = 0.95,
     candidates: int | None = None,
     accuracy: Annotated[Amount, Parameter(validator=_is_a_share)] = None,
     sd: Amount = None,
@@ -42,6 +47,17 @@ def run(
         The most luck to accept, as in 0.01 or 1%. With no target given, both are 1%.
     cost
         The most by which the pick may be expected to trail the true best.
+    baseline
+        Size a gate: `overpick audit --baseline NAME --require-gain ...` on one challenger.
+    gain
+        The true gain that the gate should show, as in 2%.
+    loss
+        The loss that it should rule out, for a challenger that is as good. With neither given,
+        both are 1%.
+    power
+        How often such a challenger should pass.
+    confidence_level
+        That of the gate's audit.
     candidates
         The number of candidates, if there is no pilot.
     accuracy
@@ -64,6 +80,11 @@ def run(
         n_examples=examples,
         target_luck=on_scale(luck, results),
         target_cost=on_scale(cost, results),
+        baseline=baseline,
+        gain=on_scale(gain, results),
+        loss=on_scale(loss, results),
+        power=power,
+        confidence_level=confidence_level,
         n_candidates=candidates,
         score=accuracy,
         sd=sd,

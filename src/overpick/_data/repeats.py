@@ -23,8 +23,16 @@ def with_repeats_averaged(table: AnyTable, *, over_gaps: bool) -> AnyTable:
     if is_partial.any() and not over_gaps:
         return table
     means = _example_means(table, counts)
-    truth, scoring = np.zeros(len(means)), replace(table.scoring, is_binary=False)
-    return with_cells(table, means, truth=truth, scoring=scoring, design=design.per_example())
+    squares = np.nansum((cells_of(table) - means[design.example_codes]) ** 2, axis=0)
+    return with_cells(
+        table,
+        means,
+        truth=np.zeros(len(means)),
+        scoring=replace(table.scoring, is_binary=False),
+        design=design.per_example(),
+        n_repeats=float(1 / np.mean(1 / counts[counts > 0])),
+        repeat_variances=divide(squares, (counts - 1).clip(0).sum(axis=0)),
+    )
 
 
 def with_run_noise(table: AnyTable) -> AnyTable:

@@ -28,6 +28,8 @@ class Table:
     design: Design
     run_se: Floats | None = None  # what training runs add to each score's standard error
     se_inflation: float = 1.0  # for dependence that the design does not show, as between folds
+    n_repeats: float = 1.0  # that were averaged for each example: their harmonic mean
+    repeat_variances: Floats | None = None  # each candidate's, between the repeats of an example
 
     @property
     def n_candidates(self) -> int:
@@ -131,11 +133,13 @@ def with_cells(table: AnyTable, cells: Floats, **changes: Any) -> AnyTable:
 def take_candidates(table: AnyTable, candidates: Indices) -> AnyTable:
     cells = table.cells
     taken = cells.take(candidates) if isinstance(cells, PackedErrors) else cells[:, candidates]
+    variances = table.repeat_variances
     return replace(
         table,
         labels=tuple(table.labels[position] for position in candidates),
         cells=stored(taken, table.scoring),
         run_se=None if table.run_se is None else table.run_se[candidates],
+        repeat_variances=None if variances is None else variances[candidates],
     )
 
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from overpick._audit.planning import PlanFigures
+from overpick._audit.planning import PlanFigures, Range, SizeRange
 from overpick._report.number_format import Scale
 from overpick._util.errors import option
 from overpick._util.text import counted
 
 _BASES = {
-    "pilot": "This scales the pilot's noise, so it is rough far from the pilot's size. It assumes "
-    "that no candidate was built from the pilot's results.",
+    "pilot": "The ranges span the true scores that the pilot leaves plausible, so a larger pilot "
+    "narrows them. This assumes that no candidate was built from the pilot's results.",
     "spread": "This assumes equally noisy candidates whose true scores are normally spread.",
     "worst case": "These are worst cases. Give the spread of true scores ({spread}), or a pilot "
     "table, to learn whether examples or trials buy more.",
@@ -45,19 +45,21 @@ class PlanText:
         limit = "up to" if plan.basis == "worst case" else "about"
         return (
             f"Picking the best of {counted(plan.n_candidates, 'candidate')} on {plan.n_examples:,} "
-            f"examples brings {limit} {scale.difference(plan.luck)} of luck, and a pick that "
-            f"trails the true best by {limit} {scale.difference(plan.cost)} on average."
+            f"examples brings {limit} {scale.difference(plan.luck)} of luck"
+            f"{self._within(plan.luck_range, scale)}, and a pick that trails the true best by "
+            f"{limit} {scale.difference(plan.cost)} on average"
+            f"{self._within(plan.cost_range, scale)}."
         )
 
     @property
     def needs(self) -> list[str]:
         plan = self.plan
         goals = [
-            ("luck", plan.target_luck, plan.examples_for_luck),
-            ("the cost of a wrong pick", plan.target_cost, plan.examples_for_cost),
+            ("luck", plan.target_luck, plan.examples_for_luck_range),
+            ("the cost of a wrong pick", plan.target_cost, plan.examples_for_cost_range),
         ]
         return [
-            _need(f"{what} under {self.scale.round_difference(target)}", examples, plan.n_examples)
+            self._need(f"{what} under {self.scale.round_difference(target)}", examples)
             for what, target, examples in goals
             if target is not None
         ]
@@ -76,32 +78,53 @@ class PlanText:
             return (
                 "Neither more examples nor more trials of this kind would find a better candidate."
             )
-        gains = [(plan.gain_from_examples, "examples"), (plan.gain_from_trials, "trials")]
-        (most, better), (least, worse) = gains if plan.better_buy == "examples" else gains[::-1]
-        finer = Scale.of(plan.metric, most)
+        finer = Scale.of(plan.metric, max(plan.gain_from_examples, plan.gain_from_trials))
+        gains = [
+            ("examples", plan.gain_from_examples, plan.gain_from_examples_range),
+            ("trials", plan.gain_from_trials, plan.gain_from_trials_range),
+        ]
+        ordered = gains if plan.better_buy == "examples" else gains[::-1]
+        (better, most, most_range), (worse, least, least_range) = ordered
         return (
             f"More {better} are the better buy: the pick's true score gains about "
-            f"{finer.difference(most)} from twice the {better}, and {finer.number(least)} from "
-            f"twice the {worse}."
+            f"{finer.difference(most)}{self._within(most_range, finer)} from twice the {better}, "
+            f"and {finer.number(least)}{self._within(least_range, finer)} from twice the {worse}."
         )
 
     @property
     def rows(self) -> list[list[str]]:
-        plan, number = self.plan, self.scale.number
-        doublings = slice(plan.sizes.searchsorted(plan.n_examples) % 2, None, 2)
-        lines = (plan.sizes, plan.luck_at_sizes, plan.cost_at_sizes)
-        curve = zip(*(line[doublings] for line in lines), strict=True)
-        return [[f"{size:,}", number(luck), number(cost)] for size, luck, cost in curve]
+        plan, scale = self.plan, self.scale
+        curves = [
+            (plan.luck_at_sizes, plan.luck_range_at_sizes),
+            (plan.cost_at_sizes, plan.cost_range_at_sizes),
+        ]
+        return [
+            [
+                f"{plan.sizes[row]:,}",
+                *(scale.number(one[row]) + self._within(ends[row], scale) for one, ends in curves),
+            ]
+            for row in range(plan.sizes.searchsorted(plan.n_examples) % 2, len(plan.sizes), 2)
+        ]
 
     @property
     def basis(self) -> str:
         return _BASES[self.plan.basis].format(spread=option("spread"))
 
+    def _within(self, ends: Range | None, scale: Scale) -> str:
+        """Only a pilot leaves doubt: other figures follow from the numbers that were given."""
+        return f" ({scale.span(ends)})" if ends is not None and self.plan.basis == "pilot" else ""
 
-def _need(goal: str, examples: int | None, present: int) -> str:
-    if examples is None:
-        return f"Not even a billion examples would bring {goal}."
-    if examples <= 2:
-        return f"Any number of examples keeps {goal}."
-    enough = "You have enough: " if examples <= present else ""
-    return f"{enough}{examples:,} examples bring {goal}."
+    def _need(self, goal: str, examples: SizeRange) -> str:
+        fewest, enough = examples
+        if enough is None and fewest is not None and self.plan.basis == "pilot":
+            return f"Even a billion examples may not bring {goal}."
+        if enough is None:
+            return f"Not even a billion examples would bring {goal}."
+        if enough <= 2:
+            return f"Any number of examples keeps {goal}."
+        need = f"{enough:,} examples bring {goal}"
+        if enough <= self.plan.n_examples:
+            return f"You have enough: {need}."
+        if self.plan.basis != "pilot" or fewest is None:
+            return f"{need}."
+        return f"{need}; {'far fewer' if fewest <= 2 else f'as few as {fewest:,}'} may do."

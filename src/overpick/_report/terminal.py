@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from overpick._audit.findings import Findings
 from overpick._audit.planning import PlanFigures
 from overpick._output.terminal import paragraph, shortened, table
+from overpick._report.gate_text import GateText
 from overpick._report.plan_text import PlanText
 from overpick._report.sentences import Summary
 
@@ -42,14 +43,19 @@ def _leaders(summary: Summary) -> str:
 
 
 def plan_text(plan: PlanFigures) -> str:
-    words = PlanText(plan)
-    return "\n\n".join(
-        [
+    words, gates, sections = PlanText(plan), GateText(plan), []
+    if gates.gates:
+        sections += [_lines(gates.needs(gate)) for gate in gates.gates]
+        if len(gates.rows) > 1:
+            sections.append(table(gates.header, gates.rows, ">" * len(gates.header)))
+        sections.append(_lines([gates.basis]))
+    if words.needs or not gates.gates:
+        sections += [
             _lines([words.now, *words.needs, words.better_buy]),
             table(PlanText.HEADER, words.rows, ">>>"),
             _lines([words.basis]),
         ]
-    )
+    return "\n\n".join(sections)
 
 
 def _lines(sentences: Iterable[str | None]) -> str:

@@ -86,13 +86,20 @@ def search(ax: Axes, summary: Summary) -> None:
 def plan(ax: Axes, found: PlanFigures) -> None:
     ax.plot(found.sizes, found.luck_at_sizes, color=VERMILION, label="Luck")
     ax.plot(found.sizes, found.cost_at_sizes, "--", color=GREEN, label="Cost of a wrong pick")
+    for ends, colour in (
+        (found.luck_range_at_sizes, VERMILION),
+        (found.cost_range_at_sizes, GREEN),
+    ):
+        ax.fill_between(found.sizes, *ends.T, color=colour, alpha=0.14, lw=0)
     ax.axvline(found.n_examples, color=GREY, linestyle=":", linewidth=1.2, label="Now")
     ax.plot(found.n_examples, found.luck, "o", color=VERMILION, clip_on=False)
     ax.plot(found.n_examples, found.cost, "o", color=GREEN, clip_on=False)
     _count_axis(ax, "Examples", found.sizes[0], found.sizes[-1])
     ax.set_xticks(found.n_examples * np.array([1, 4, 16]))
-    ax.set_ylim(0, max(found.luck_at_sizes.max(), found.cost_at_sizes.max()) * 1.06 or 1e-3)
-    parts.difference_axis(ax, "y", "On average", PlanText(found).scale)
+    highest = max(found.luck_range_at_sizes.max(), found.cost_range_at_sizes.max())
+    ax.set_ylim(0, highest * 1.06 or 1e-3)
+    title = "On average" if found.basis == "spread" else "Average and its range"
+    parts.difference_axis(ax, "y", title, PlanText(found).scale)
     parts.legend_above(ax, 3)
 
 
