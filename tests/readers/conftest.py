@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 import overpick
+from overpick._readers.questions import AmbiguousError
 
 
 @pytest.fixture
@@ -39,6 +40,18 @@ def refusal():
         with pytest.raises(overpick.InputError) as caught:
             overpick.read(*paths, **options)
         return str(caught.value)
+
+    return read
+
+
+@pytest.fixture
+def offered():
+    """Read files that must be asked about, and return the keywords of each reading."""
+
+    def read(*paths, **options):
+        with pytest.raises(AmbiguousError) as caught:
+            overpick.read(*paths, **options)
+        return [dict(one.options) for one in caught.value.answers]
 
     return read
 

@@ -51,9 +51,9 @@ def test_runs(column, options, tmp_path, cli):
 
 
 def test_repeats_are_matched_by_their_column(tmp_path):
-    frame = seeded("epoch")
+    frame = seeded("repeat")
     expected = Results.from_correct(frame[["a", "b"]], examples=frame.id).run_se
-    for paths in layouts(frame, ["id", "epoch"], tmp_path, shuffled=True):
+    for paths in layouts(frame, ["id", "repeat"], tmp_path, shuffled=True):
         assert overpick.read(*paths).run_se == pytest.approx(expected)
 
 
@@ -79,7 +79,7 @@ def test_a_seed_for_each_answer_is_no_run(tmp_path, notes):
 def test_fewer_runs_or_repeats_are_no_gaps(save, scores):
     rows = "a,x,1,1\na,x,2,0\na,x,3,0\na,y,1,1\na,y,2,1\na,y,3,0\n"
     rows += "b,x,8,1\nb,x,9,0\nb,y,8,1\nb,y,9,1\n"
-    for column in ("seed", "epoch"):
+    for column in ("seed", "repeat"):
         path = save(f"model,id,{column},score\n{rows}")
         assert scores(path) == scores(path, missing="wrong").expected == {"a": 0.5, "b": 0.75}
         assert not overpick.read(path).has_gaps
@@ -112,7 +112,7 @@ def back_test():
     noise = np.random.default_rng(0).normal(size=(2, 219))
     frame = pd.DataFrame(
         {
-            name: 10 + np.convolve(x, np.ones(20) / 20, "valid")
+            name: 70 + np.convolve(x, np.ones(20) / 20, "valid")
             for name, x in zip("ab", noise, strict=True)
         }
     )

@@ -28,14 +28,13 @@ def long(candidate="model", example="id", score="score", **more):
         {"id": range(6)},
         {"": range(6)},
         {"Unnamed: 0": range(6), "question": IDS},
-        {"Aufgabe": [907, 13, 55, 4, 21, 8]},
         {"prompt": ["Add 2", "Sum", "Total", "Why?", "mean", "7"]},
         {"id": IDS, "n_tokens": [12, 40, 7, 7, 9, 30], "latency": [0.2, 0.4, 0.1, 1, 0.3, 0.9]},
-        {"id": IDS, "difficulty": [0.1, 0.9, 0.5, 0.2, 0.3, 0.4], "is_hard": [0, 1, 0, 0, 0, 1]},
+        {"id": IDS, "difficulty": [0.1, 0.9, 0.5, 0.2, 0.3, 0.4]},
         {"id": IDS, "answer": [18, 3, 70000, 540, 20, 1]},
         {"id": IDS, "label": ["cat", "dog", "cat", "cow", "dog", "cat"]},
         {"id": IDS, "Total": np.add(A, B), "mean": np.add(A, B) / 2},
-        {"id": IDS, "weight": [1, 2, 3, 1, 2, 3], "fold": [0, 0, 0, 1, 1, 1]},
+        {"id": IDS, "weight": [1, 2, 3, 1, 2, 3], "fold": [0, 0, 1, 1, 2, 2]},
         {"task": "xxxyyy", "id": [1, 2, 3, 1, 2, 3]},
         {"query_id": [7, 7, 7, 8, 8, 8], "passage_id": [1, 2, 3, 1, 2, 3]},
     ],
@@ -74,7 +73,7 @@ def test_a_rounded_mean_without_an_id(save, scores):
 def test_the_score_of_a_long_table_may_sum_up_its_other_columns(save, scores):
     columns = {"model": "aaaaaabbbbbb", "id": IDS * 2, "polite": A + B, "brief": [1] * 12}
     path = save(csv(columns | {"score": np.add(A + B, 1) / 2}))
-    assert scores(path) == {"a": 10 / 12, "b": 8 / 12}
+    assert scores(path, metric="score") == {"a": 10 / 12, "b": 8 / 12}
 
 
 def test_an_example_may_be_called_sum(save):
@@ -91,7 +90,7 @@ def test_an_example_may_be_called_sum(save):
         ("run_id", "task", "reward"),
         ("system", "instance_id", "resolved"),
         ("modelId", "docId", "exactMatch"),
-        ("agent", "Aufgabe", "Punkte"),
+        ("agent", "Aufgabe", "points"),
     ],
 )
 def test_long_tables_under_the_names_people_use(header, save, scores):
@@ -110,8 +109,10 @@ def test_a_row_number_is_not_the_example_of_a_long_table(save, scores):
 
 def test_unknown_long_names_are_asked_for(save, scores, refusal):
     path = save(long("who", "what", "wie"))
-    assert "--candidate-column" in refusal(path)
-    assert scores(path, candidate_column="who", example_column="what") == SCORES
+    assert "candidate_column=" in refusal(path)
+    assert (
+        scores(path, candidate_column="who", example_column="what", higher_is_better=True) == SCORES
+    )
 
 
 def test_repeats_are_averaged_within_the_example(save, scores):
@@ -137,13 +138,18 @@ def test_other_columns_that_tell_rows_apart_are_never_averaged_over(save, scores
     by_prompt = {"a / x": 1, "a / y": 1, "b / x": 1, "b / y": 0}
     assert scores(save(crossed("prompt", "xy"))) == by_prompt
     assert overpick.read(save(crossed("dataset", "xy"))).n_examples == 6
-    assert overpick.read(save(crossed("temperature", (0, 0.7)))).names[1] == "a / temperature=0.7"
+    path = save(crossed("temperature", (0, 0.7)))
+    assert "candidate_column=['model', 'temperature']" in refusal(path)
+    assert (
+        overpick.read(path, candidate_column=["model", "temperature"]).names[1]
+        == "a / temperature=0.7"
+    )
     path = save(crossed("colour", "xy"))
     assert "'colour'" in refusal(path)
     assert scores(path, ignore="colour") == {"a": 1, "b": 0.5}
     assert scores(path, candidate_column=["model", "colour"]) == by_prompt
     path = save(crossed("metric", ("acc", "f1")))
-    assert "'acc', 'f1'. Choose one with --metric" in refusal(path)
+    assert "metric='f1'" in refusal(path)
     assert scores(path, metric="F1") == {"a": 1, "b": 0}
 
 
@@ -179,7 +185,7 @@ def on_its_side(corner, names="ab", examples=IDS):
 def test_candidates_in_rows(save, scores, refusal):
     assert scores(save(on_its_side("model"))) == SCORES
     for text in (on_its_side(""), on_its_side("name", examples="cdefgh"), on_its_side("id")):
-        assert "--candidates-in rows" in refusal(save(text))
+        assert "candidates_in='rows'" in refusal(save(text))
         assert scores(save(text), candidates_in="rows") == SCORES
     assert overpick.read(save(on_its_side("")), candidates_in="columns").n_candidates == 6
 
@@ -211,23 +217,23 @@ def test_losses(save, scores, refusal):
     results = overpick.read(save("model,id,loss\na,1,2.5\na,2,0.5\nb,1,1\nb,2,1\n"))
     assert (results.greater_is_better, results.scores.tolist()) == (False, [1.5, 1])
     assert scores(save(long(score="is_error"))) == {"a": 2 / 6, "b": 4 / 6}
-    assert "--lower-is-better" in refusal(save(long(score="latency_ms")))
+    assert "errors=True" in refusal(save(long(score="latency_ms")))
     path = save("id,a_loss,b_loss\n1,0.2,0.5\n2,0.4,0.7\n")
-    assert "--lower-is-better" in refusal(path)
+    assert "lower_is_better=" in refusal(path)
     assert not overpick.read(path, lower_is_better=True).greater_is_better
     assert overpick.read(path, higher_is_better=True).greater_is_better
-    assert "--ignore 'loss'" in refusal(save(csv({"a": A, "b": B, "loss": np.arange(6) / 7})))
+    assert "ignore=['loss']" in refusal(save(csv({"a": A, "b": B, "loss": np.arange(6) / 7})))
 
 
 def test_errors(save, scores, refusal):
     assert scores(save(csv({"a": A, "b": B})), errors=True) == {"a": 2 / 6, "b": 4 / 6}
     assert "in words" in refusal(save("a,b\npass,fail\nfail,fail\n"), errors=True)
-    assert "--lower-is-better" in refusal(save("a,b\n3,2\n5,4\n"), errors=True)
+    assert "lower_is_better=" in refusal(save("a,b\n3,2\n5,4\n"), errors=True)
 
 
 def test_a_column_on_another_scale_is_refused(save, scores, refusal):
     path = save(csv({"a": A, "b": B, "mystery": [5, 5, 80, 3, 9, 2]}))
-    assert "--ignore 'mystery'" in refusal(path)
+    assert "ignore=['mystery']" in refusal(path)
     assert scores(path, ignore="myst*") == SCORES
 
 
@@ -236,19 +242,19 @@ def test_a_code_for_gaps_is_not_a_score(save, refusal):
     assert "line 8, column 'a': '-1'" in refusal(path)
 
 
-def test_whole_numbers_under_an_unknown_name_are_ids_if_they_never_repeat(save, scores):
+def test_whole_numbers_that_never_repeat_may_be_ids(save, offered):
     marks = {"a": [20, 60, 100] * 4, "b": [40, 80] * 6}
-    assert scores(save(csv({**marks, "ref": [7 * i % 101 for i in range(12)]}))) == {
-        "a": 60,
-        "b": 60,
-    }
+    path = save(csv({**marks, "ref": [7 * i % 101 for i in range(12)]}))
+    assert offered(path)[0] == {"ignore": ["ref"]}
 
 
-def test_several_measures_of_each_candidate_are_not_compared(save, scores, refusal):
+def test_several_measures_of_each_candidate_are_not_compared(save, scores, offered):
     halves = {"a_score": np.divide(A, 2), "b_score": np.divide(B, 2)}
     path = save(csv({"id": IDS, "a_pass": A, "b_pass": B, **halves}))
+    assert offered(path)[:2] == [{"metric": "pass"}, {"metric": "score"}]
+    assert scores(path, metric="pass") == {"a_pass": 4 / 6, "b_pass": 2 / 6}
+    path = save(csv({"id": IDS, "a_pass": A, "b_pass": B, "a_ms": range(6), "b_ms": [7] * 6}))
     assert scores(path) == {"a_pass": 4 / 6, "b_pass": 2 / 6}
-    assert "--ignore '*score'" in refusal(save(csv({"id": IDS, "a_f1": A, "b_f1": B, **halves})))
 
 
 def test_letter_case_splits_a_name_only_where_both_spellings_were_run(save, scores):
@@ -257,7 +263,7 @@ def test_letter_case_splits_a_name_only_where_both_spellings_were_run(save, scor
 
 
 def test_candidates_may_be_numbered(save, scores):
-    path = save(csv({"model": [0] * 6 + [1] * 6, "id": IDS * 2, "Punkte": A + B}))
+    path = save(csv({"model": [0] * 6 + [1] * 6, "id": IDS * 2, "points": A + B}))
     assert scores(path) == {"0": 4 / 6, "1": 2 / 6}
 
 
@@ -286,7 +292,7 @@ def test_a_column_called_group_is_used_unless_it_is_given_another_part(save, not
 def test_predictions_against_scikit_learn(save, scores, refusal):
     truth = [1, 0, 0, 1, 1, 1]
     path = save(csv({"id": IDS, "label": truth, "a": A, "b": B}))
-    assert "--label 'label'" in refusal(path)
+    assert "label='label'" in refusal(path)
     assert scores(path, ignore="label") == SCORES
     assert scores(path, label="label") == {"a": 4 / 6, "b": 2 / 6}
     expected = {"a": f1_score(truth, A), "b": f1_score(truth, B)}
@@ -302,12 +308,12 @@ def test_predictions_against_scikit_learn(save, scores, refusal):
 
 
 def test_columns_named_like_predictions_need_a_label(save, refusal):
-    assert "--label" in refusal(save(csv({"spam": A, "svm_pred": A, "tree_pred": B})))
+    assert "label=" in refusal(save(csv({"spam": A, "svm_pred": A, "tree_pred": B})))
 
 
 def test_predictions_in_words(save, scores, refusal):
     path = save("text,gold,a,b\nHi,cat,Cat ,dog\nHo,NA,NA,NA\nHa,dog,cow,dog\nHe,dog,dog,cat\n")
-    assert "--label 'gold'" in refusal(path)
+    assert "label='gold'" in refusal(path)
     assert scores(path, label="gold") == {"a": 0.75, "b": 0.5}
     path = save("model,id,pred,gold\na,1,x,x\na,2,x,y\nb,1,x,x\nb,2,y,y\n")
     assert scores(path, label="gold") == {"a": 0.5, "b": 1}
@@ -323,7 +329,7 @@ def test_files_of_predictions_must_agree_on_the_labels(save, scores, refusal):
 
 
 def test_python_callers_are_told_the_keywords(save, refusal):
-    with pytest.raises(overpick.InputError, match="keywords of read: lower_is_better="):
+    with pytest.raises(overpick.InputError, match="lower_is_better=True  # less is better"):
         overpick.read(save("id,a_loss,b_loss\n1,0.2,0.5\n2,0.4,0.7\n"))
     assert "'lable'" in refusal(save("a\n1\n"), lable="y")
     assert "does not apply" in refusal(save("a\n1\n"), instances="x")

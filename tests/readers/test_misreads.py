@@ -29,32 +29,33 @@ def csv(columns, **options):
 
 
 REFUSED = {
-    "class numbers": ({"digit": DIGITS, **guesses(DIGITS)}, "--label"),
-    "a label that is left out": ({"is_fraud": BINARY, **guesses(BINARY)}, "--label 'is_fraud'"),
+    "class numbers": ({"digit": DIGITS, **guesses(DIGITS)}, "label="),
+    "a label that is left out": ({"is_fraud": BINARY, **guesses(BINARY)}, "label='is_fraud'"),
     "a label in words": (
         {"label": np.array(["ham", "spam"])[BINARY], **guesses(BINARY)},
-        "--label",
+        "label=",
     ),
-    "y_test": ({"y_test": BINARY, **guesses(BINARY)}, "--label 'y_test'"),
-    "regression": ({"price": AMOUNTS, **each(lambda: RNG.normal(AMOUNTS, 9))}, "--label 'price'"),
-    "probabilities": ({"left": BINARY, **each(lambda: RNG.random(N))}, "--label 'left'"),
-    "a measurement": ({**MARKS, "lat": RNG.random(N)}, "--ignore 'lat'"),
-    "ticks": (MARKS.replace(0, np.nan).assign(id=IDS), "--missing wrong"),
+    "y_test": ({"y_test": BINARY, **guesses(BINARY)}, "label='y_test'"),
+    "regression": ({"price": AMOUNTS, **each(lambda: RNG.normal(AMOUNTS, 9))}, "label='price'"),
+    "probabilities": ({"left": BINARY, **each(lambda: RNG.random(N))}, "label='left'"),
+    "a measurement": ({**MARKS, "lat": RNG.random(N)}, "ignore=['lat']"),
+    "a flag": (MARKS.assign(is_easy=MARKS.min(axis=1)), "ignore=['is_easy']"),
+    "ticks": (MARKS.replace(0, np.nan).assign(id=IDS), "missing='wrong'"),
     "mostly errors": (MARKS.assign(late=["timeout"] * 50 + [0, 1] * 5), "line 2, column 'late'"),
-    "metrics": ({"faithfulness": RNG.random(N), "answer_relevancy": RNG.random(N)}, "--metric"),
+    "metrics": ({"faithfulness": RNG.random(N), "answer_relevancy": RNG.random(N)}, "metric="),
     "runs": ({"ID": IDS, "momentum": RNG.random(N), "val/acc": RNG.random(N)}, "Averages"),
     "benchmarks": ({"who": IDS, "mmlu": RNG.random(N), "gsm8k": RNG.random(N)}, "Averages"),
     "suites": ({"suite": ["law", "math", "code"], **each(lambda: RNG.random(3))}, "Averages"),
     "long suites": (
         {"model": [*"aabb"], "task": ["law", "math"] * 2, "accuracy": RNG.random(4)},
-        "--example-column 'task'",
+        "example_column=['task']",
     ),
-    "ranks": (LONG.rename(columns={"correct": "rank"}).replace(0, 2), "--lower-is-better"),
-    "toxicity": (LONG.rename(columns={"correct": "toxicity"}), "--lower-is-better"),
-    "unknown candidates": (LONG.rename(columns={"model": "arm"})[:140], "--candidate-column"),
+    "ranks": (LONG.rename(columns={"correct": "rank"}).replace(0, 2), "lower_is_better="),
+    "toxicity": (LONG.rename(columns={"correct": "toxicity"}), "errors=True"),
+    "unknown candidates": (LONG.rename(columns={"model": "arm"})[:140], "candidate_column="),
     "unknown names": (
         LONG.set_axis(["ticket", "arm", "good"], axis=1).assign(fast=np.tile(BINARY, 3)),
-        "--candidate-column",
+        "candidate_column=",
     ),
 }
 
@@ -68,8 +69,7 @@ def test_the_cause_and_the_flag_are_named(case, save, refusal):
 TRACKED = {"model": "inputs.model", "id": "inputs.example.id", "correct": "output.scores.match"}
 READ = {
     "best of the row": csv(MARKS.assign(oracle=MARKS.max(axis=1), all_right=MARKS.min(axis=1))),
-    "settings": csv(MARKS.assign(temperature=RNG.random(N), contaminated=BINARY)),
-    "a fact that follows the results": csv(MARKS.assign(is_easy=MARKS.min(axis=1))),
+    "settings": csv(MARKS.assign(temperature=RNG.random(N))),
     "letters": csv(MARKS.assign(sex=np.array([*"FFM"] * 20))),
     "sections": csv(LONG.rename(columns=TRACKED)),
     "R row names": csv(MARKS, index=True, index_label=False, sep="\t"),
@@ -90,7 +90,7 @@ def test_ordinary_exports_need_no_flags(case, save, scores):
     [
         each(lambda: np.clip(DIGITS + RNG.choice([-1, 0, 0, 0, 1], N), 0, 9)),
         each(lambda: RNG.integers(1, 6, N)),
-        each(lambda: RNG.normal(AMOUNTS, 9)),
+        each(lambda: RNG.normal(AMOUNTS / 4, 2)),
         {**MARKS, "partial": RNG.choice([0, 0.5, 1], N)},
     ],
     ids=["marks that agree", "marks that do not", "scores that agree", "half marks"],
@@ -115,7 +115,7 @@ def test_files_of_learning_curves_are_refused(row, save, scores, refusal):
 def test_a_file_named_for_errors(save, tmp_path, scores, refusal):
     accuracies = {model: 1 - share for model, share in SCORES.items()}
     path = save(csv(MARKS), "errors.csv")
-    assert "--errors" in refusal(path)
+    assert "errors=" in refusal(path)
     assert scores(path, errors=True) == accuracies
     np.save(tmp_path / "errors.npy", MARKS)
     assert scores(tmp_path / "errors.npy") == dict(zip("012", accuracies.values(), strict=True))

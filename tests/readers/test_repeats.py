@@ -43,6 +43,6 @@ def test_nobody_wins_by_losing_wrong_repeats(write, tmp_path, cli):
 
 def test_letter_case_does_not_part_a_repeat_from_its_candidate(tmp_path):
     path = tmp_path / "long.csv"
-    path.write_text("model,example,epoch,correct\na,q1,1,1\nA,q1,2,0\na,q2,1,1\na,q2,2,1\n")
+    path.write_text("model,example,repeat,correct\na,q1,1,1\nA,q1,2,0\na,q2,1,1\na,q2,2,1\n")
     results = overpick.read(path)
     assert (results.names, results.scores.tolist()) == (("a",), [0.75])

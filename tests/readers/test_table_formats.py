@@ -87,7 +87,7 @@ def test_workbook_with_a_title_a_margin_and_several_sheets(tmp_path, scores, ref
     assert scores(path) == {"a": 0.5, "2000": 1}
     workbook.copy_worksheet(sheet)["C5"] = "oops"
     workbook.save(path)
-    assert "--sheet" in refusal(path)
+    assert "sheet=" in refusal(path)
     assert "sheet 'Run 1 Copy', row 5, column 'a'" in refusal(path, sheet="run 1 copy")
 
 
@@ -126,14 +126,14 @@ def test_pickles_are_never_loaded(tmp_path, refusal):
 def test_arrays_that_are_ambiguous_or_losses(tmp_path, scores, refusal):
     path, values = tmp_path / "t.npz", np.array([[1, 1, 1], [0, 0, 1]], bool)
     np.savez(path, np.tile(values, 2))
-    assert "--candidates-in" in refusal(path)
+    assert "candidates_in=" in refusal(path)
     np.savez(path, errors=values, names=["a", "b"])
     assert scores(path) == {"a": 0, "b": 2 / 3}
     np.savez(path, a=values[0], b=values[1])
     assert scores(path) == {"a": 1, "b": 1 / 3}
     np.savez(path, predictions=values.T, y_true=[0, 0, 1])
     assert scores(path, label="y_true") == {"0": 1 / 3, "1": 1}
-    assert "--label" in refusal(path)
+    assert "label=" in refusal(path)
 
 
 def test_an_array_that_claims_more_than_its_file_holds(save, refusal):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import overpick
-from overpick._readers.files import arrow_csv, delimited, source
+from overpick._readers.files import delimited, source
 
 CLEAN = "id,modèle,größer\nq1,1,0.5\nq2,0,0.25\nq3,1,1\nq4,1,0\n"
 SCORES = {"modèle": 0.75, "größer": 0.4375}
@@ -73,7 +73,7 @@ def test_words_for_right_and_wrong(words, save, scores):
         ("id,a,b\nq1,0.5,0\nq2,inf,0\nq3,0,1\n", "line 3, column 'a': 'inf'"),
         ('a,b,text\n1,0,"two\nlines"\nx,1,ok\n0,0,ok\n', "line 4, column 'a'"),
         ('a,b,text\n1,0,fine\n1,0,"cut off\n0,1,lost\n', "line 3: a quote opens"),
-        ('id,a,b\nq1,"1,234",900\nq2,800,700\n', "--decimal"),
+        ('id,a,b\nq1,"1,234",900\nq2,800,700\n', "decimal="),
     ],
 )
 def test_faults_name_their_place(text, complaint, save, refusal):
@@ -84,14 +84,14 @@ def test_faults_name_their_place(text, complaint, save, refusal):
 
 def test_decimal_settles_an_ambiguous_number(save, scores):
     path = save('id,a\nq1,"1,234"\nq2,2\n')
-    assert scores(path, decimal=".") == {"a": 618}
-    assert scores(path, decimal=",") == {"a": 1.617}
+    assert scores(path, decimal=".", lower_is_better=True) == {"a": 618}
+    assert scores(path, decimal=",", lower_is_better=True) == {"a": 1.617}
 
 
 def test_other_encodings_and_delimiters_can_be_named(save, scores, refusal):
     path = save("id:модель\nq1:1\nq2:0\n".encode("cp1251"))
     assert scores(path, encoding="cp1251", delimiter=":") == {"модель": 0.5}
-    assert "--encoding" in refusal(path, encoding="utf-8")
+    assert "encoding=" in refusal(path, encoding="utf-8")
     assert "unknown" in refusal(path, encoding="rot13")
 
 
@@ -122,7 +122,8 @@ def test_headers_that_are_absent_or_numeric(text, expected, save, scores):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_blocks_whose_types_differ_and_quotes_that_span_them(n_jobs, save, monkeypatch):
     monkeypatch.setattr(delimited, "_SAMPLE_CHARACTERS", 64)
-    monkeypatch.setattr(delimited, "_LARGEST_BLOCK", 64)
+    monkeypatch.setattr(delimited, "_SMALLEST_BLOCK", 64)
+    monkeypatch.setattr(delimited, "_LARGEST_BLOCK", 256)
     a = ["1", "0"] * 20 + ["0.5", ""] * 20 + ["pass", "NA"] * 20 + ["1"] * 40
     texts = ['"one, ""two""\nthree\n"', '5" disk', "plain"] * 54
     rows = [f"q{i},{cell},1,{texts[i]}\n" for i, cell in enumerate(a)]
@@ -133,11 +134,15 @@ def test_blocks_whose_types_differ_and_quotes_that_span_them(n_jobs, save, monke
 
 @pytest.mark.parametrize("command", ["audit", "convert"])
 def test_one_job_parses_on_one_thread(command, save, cli, monkeypatch):
-    monkeypatch.setattr(delimited, "_LARGEST_BLOCK", 8)
-    asked = []
-    monkeypatch.setattr(arrow_csv, "ordered_map", lambda f, xs, n: asked.append(n) or map(f, xs))
+    monkeypatch.setattr(delimited, "_SMALLEST_BLOCK", 8)
+    monkeypatch.setattr(delimited, "n_threads", lambda n_jobs: n_jobs or 4)
+    asked, parse = [], delimited.arrow_csv.read_csv
+    monkeypatch.setattr(
+        delimited.arrow_csv, "read_csv", lambda *x: asked.append(x[1].use_threads) or parse(*x)
+    )
     assert cli(command, save(CLEAN), "--jobs", 1).status == 0
-    assert asked == [1]
+    assert cli(command, save(CLEAN)).status == 0
+    assert asked == [False, True]
 
 
 def test_standard_input(monkeypatch, scores):

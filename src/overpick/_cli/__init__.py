@@ -7,6 +7,7 @@ from functools import partial
 from cyclopts import App, CycloptsError, Parameter
 
 from overpick._cli.streams import guarded_streams
+from overpick._readers.questions import AmbiguousError
 from overpick._util.errors import InputError, naming_flags
 
 # A command's module is imported only when it runs, which keeps `--help` quick.
@@ -85,6 +86,11 @@ def _run(arguments: Sequence[str]) -> int:
         # The parser obeys --help and --version anywhere, even in the place of a value.
         if status is None and any(argument.startswith("--require") for argument in arguments):
             raise InputError("The --require check did not run. Leave out -h, --help and --version.")
+    except AmbiguousError as error:
+        from overpick._cli.reading import print_readings
+
+        print_readings(error, arguments)
+        return _BAD_INPUT
     except (CycloptsError, InputError, OSError, MemoryError) as error:
         from overpick._output.terminal import print_error
 

@@ -81,12 +81,12 @@ def run(
     if json and markdown:
         raise InputError("--json and --markdown both take over the output. Give one of them.")
     check_output("--html", html, is_report)
-    reading = reading or Reading()
+    results, fresh_results = (reading or Reading()).read_with_fresh(paths, fresh, jobs)
     found = audit(
-        reading.read(*paths, n_jobs=jobs),
+        results,
         winner=winner,
         baseline=baseline,
-        fresh=reading.read(*fresh, n_jobs=jobs) if fresh else None,
+        fresh=fresh_results,
         costs=_read_costs(costs) if costs else None,
         adaptive=adaptive,
         fixed_candidates=fixed_candidates,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._data.design import Design, FoundDates
-from overpick._data.frames import aligned, index_of, split_frame
+from overpick._data.frames import aligned, check_candidates, index_of, split_frame
 from overpick._data.labelled import LabelledArray, as_column, as_labelled
 from overpick._util.errors import InputError
 from overpick._util.text import distinct_names
@@ -30,12 +30,16 @@ def parse_arguments(table: Any, given: Mapping[str, Any]) -> Arguments:
     """`given` holds the constructor's arguments by name."""
     index, has_truth = index_of(table), "y_true" in given
     per_row = {name: aligned(name, given.get(name), index) for name in _PER_ROW}
-    table, found, notes = split_frame(table, per_row)
+    frame = table
+    table, found, notes = split_frame(frame, per_row)
     if per_row["examples"] is None:
         per_row["examples"] = found.get("examples")
     if per_row["time"] is None and "time" in found:
         per_row["time"] = FoundDates(found["time"])
     array = as_labelled(table, given["names"], max_dimensions=3 if has_truth else 2)
+    if not has_truth and given["names"] is None:
+        sign = -1 if given.get("greater_is_better") is False else 1
+        notes += check_candidates(frame, array.cells, array.labels, sign)
     y_true, n_rows = per_row.pop("y_true"), len(array.cells)
     truth = as_column("y_true", y_true, n_rows) if has_truth else np.empty(0)
     parents = None if given["parents"] is None else _checked_parents(given["parents"], array.labels)

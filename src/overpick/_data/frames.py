@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from overpick._data.outliers import sample_of, unlike
 from overpick._util.errors import InputError
+from overpick._util.text import listed
 
 _ID_NAME = re.compile(r"(.*[\W_])?(id|idx|index)|unnamed: 0|level_0", re.IGNORECASE)
 _LABEL_NAME = re.compile(r"(.*[\W_])?(y|labels?|target|true|truth|actual|gold)", re.IGNORECASE)
+_TRUTH_NAME = re.compile(r"labels?|target|y_true|true_y|ground.?truth(.label)?", re.IGNORECASE)
 _FEWEST_TO_COUNT_ROWS = 10  # fewer marks could be consecutive by chance
 _FEWEST_TO_STAND_OUT = 10
 
@@ -71,6 +74,32 @@ def split_frame(table: Any, given: dict[str, Any]) -> tuple[Any, dict[str, Any],
     rest = table.iloc[:, kept] if hasattr(table, "iloc") else {names[j]: columns[j] for j in kept}
     notes = [f"The column {names[j]!r} holds the {roles[j]}, not results." for j in roles]
     return rest, found, notes
+
+
+def check_candidates(table: Any, cells: NDArray[Any], labels: list[Any], sign: int) -> list[str]:
+    """Refuse a frame's column that is named as the label, or is unlike the others and would win.
+
+    `sign` is 1 if more is better. Returns a note on unlike columns that would not win.
+    """
+    if not hasattr(table, "columns") or isinstance(table, Mapping) or len(labels) < 2:
+        return []
+    try:
+        sample = sample_of(list(cells.T))
+    except (TypeError, ValueError):  # the cell that is no number is named later
+        return []
+    is_odd = unlike(sample, sample) & (len(cells) >= _FEWEST_TO_STAND_OUT)
+    doubts = [label for label in labels if _TRUTH_NAME.fullmatch(str(label))]
+    if is_odd.any():
+        means = np.ma.masked_invalid(cells.astype(float)).mean(axis=0)
+        doubts += [labels[leader]] if is_odd[leader := (sign * means).argmax()] else []
+    if doubts:
+        raise InputError(
+            f"By name or by value, the column {doubts[0]!r} is unlike the candidates'. If it is a "
+            "fact about the examples, drop it; if the others predict it, use "
+            "Results.from_predictions. If it is a candidate, pass a dict of the columns."
+        )
+    odd = [repr(labels[position]) for position in np.flatnonzero(is_odd)]
+    return [f"Taken for candidates, though unlike the others: {listed(odd, 3)}."] if odd else []
 
 
 def dates_in(table: Any) -> NDArray[Any] | None:

@@ -23,6 +23,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\(\[?([^,\]]+)\]?(, \w+=.*)?\)")  # as Python prints
 _WHOLE = re.compile(r"\d+\.0")
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 # A spreadsheet runs a cell that starts with one of =+-@, even after white space.
@@ -35,6 +36,8 @@ def meaning(text: str, decimal: str | None = None) -> float | None:
     text = unicodedata.normalize("NFKC", text).strip().casefold().replace("\N{MINUS SIGN}", "-")
     if text in _WORDS:
         return _WORDS[text]
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = wrapped[1]
     digits = text.removesuffix("%").rstrip()
     if decimal is None and AMBIGUOUS.fullmatch(digits):
         return None

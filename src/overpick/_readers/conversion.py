@@ -12,12 +12,13 @@ from overpick._data.metrics.registry import ACCURACY
 from overpick._output.displayable import Displayable
 from overpick._readers.files.source import parsed, sources
 from overpick._readers.options import ReadOptions
-from overpick._readers.read import read_table, results_of
+from overpick._readers.questions import settled
+from overpick._readers.read import Files, results_of
 from overpick._readers.sheet import compact
 from overpick._readers.table import Table
 from overpick._readers.tables.converted import write_converted
 from overpick._readers.tasks import weighting_of
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 from overpick._util.text import counted
 
 
@@ -48,21 +49,19 @@ class Conversion(Displayable):
 def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conversion:
     """Read the files, and check that the table is one that could be audited."""
     _check_output(paths, output)
-    table = read_table(paths, options)
-    results = results_of(table, options)
+    files = Files(paths)
+    table, results = settled(lambda x: (read := files.table(x), results_of(read, x)), options)
     if "label" in table.facts and results.metric == "accuracy":
         table = _marked(table, options)
-    flags: dict[str, str | None] = {"missing": options.missing}
+    needed: dict[str, object] = {"missing": options.missing, "no_time": options.no_time}
     if "label" in table.facts:
-        flags |= {
-            "label": "label",
-            "metric": options.metric,
-            "positive-label": options.positive_label,
-        }
-    if "task" in table.facts and weighting_of(table, options) != "unstated":
-        flags |= {"macro": "task"} if weighting_of(table, options) == "macro" else {"pooled": ""}
-    again = " ".join(f"--{flag} {value}" for flag, value in flags.items() if value is not None)
-    again = (again + " --no-time" * options.no_time).strip()
+        needed |= {"label": "label", "metric": options.metric}
+        needed["positive_label"] = options.positive_label
+    if "task" in table.facts:
+        is_macro = weighting_of(table, options) == "macro"
+        needed |= {"macro": "task"} if is_macro else {"pooled": options.pooled}
+    again = " ".join(option(keyword, value) for keyword, value in needed.items() if value)
+    advice = [f"Read it with {again} to get the same results."] if again else []
     return Conversion(
         output=output,
         n_candidates=results.n_candidates,
@@ -71,7 +70,7 @@ def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conver
         greater_is_better=results.greater_is_better,
         names=results.names,
         scores=tuple(results.scores.tolist()),
-        notes=(*results.notes, *[f"Read it with {again} to get the same results."] * bool(again)),
+        notes=(*results.notes, *advice),
         _table=replace(table, names=results.names),
     )
 

@@ -9,19 +9,23 @@ from overpick._readers.formats import Found, identify
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import listed
 from overpick._readers.sheet import Column, Sheet
-from overpick._readers.tables.roles import without_ignored
+from overpick._readers.tables.rows import selected
 from overpick._util.errors import InputError
 
+_COST = vocabulary.AMOUNT | vocabulary.Names("(.*_)?price")
 _EXPECTED = "It should be a table with two columns: candidate and cost."
 
 
 def read_costs(path: str | os.PathLike[str]) -> dict[str, float]:
     """Return each candidate's cost from a table of candidate and cost, in any table format."""
     options = ReadOptions()
-    files = [identify(source, options) for source in sources((path,), None)]
-    if len(files) != 1 or not isinstance(files[0], Found) or files[0].kind != "table":
+    files = [identify(source) for source in sources((path,), None)]
+    sheets = [
+        x for file in files if isinstance(file, Found) for x in file.contents(options).values()
+    ]
+    if len(files) != 1 or not sheets or not isinstance(sheets[0], Sheet):
         raise InputError(f"Cannot read costs from {path}. {_EXPECTED}")
-    sheet = without_ignored(files[0].content(), options)
+    sheet = selected(sheets[0], options)
     names, amounts = _columns(sheet)
     costs: dict[str, float] = {}
     for row, name in enumerate(names.texts.tolist()):
@@ -36,9 +40,9 @@ def read_costs(path: str | os.PathLike[str]) -> dict[str, float]:
 def _columns(sheet: Sheet) -> tuple[Column, Column]:
     columns = sheet.columns
     names = [column for column in columns if column.name in vocabulary.CANDIDATE]
-    names += sorted(columns, key=lambda c: (c.name in vocabulary.USAGE, -c.n_unreadable))
+    names += sorted(columns, key=lambda c: (c.name in _COST, -c.n_unreadable))
     rest = sheet.without(names[:1]).columns
-    amounts = [column for column in rest if column.name in vocabulary.USAGE] or rest
+    amounts = [column for column in rest if column.name in _COST] or rest
     if not sheet.n_rows or len(amounts) != 1:
         has = listed(column.name for column in columns) or "no rows"
         raise InputError(f"{sheet.name} has {has}. {_EXPECTED}")

@@ -16,10 +16,10 @@ from overpick._readers.repeats import Entries, Rows, pivot
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table, coverage, gaps
 from overpick._util.arrays import Indices
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 from overpick._util.text import counted
 
-_OPTIONAL = ("runs", "dates")  # a file may lack these
+_OPTIONAL = ("runs", "dates", "group", "task")  # a file may lack these
 
 
 def joined(tables: Sequence[Table], short_names: Sequence[str], sources: Sequence[Source]) -> Table:
@@ -51,7 +51,7 @@ def joined(tables: Sequence[Table], short_names: Sequence[str], sources: Sequenc
     laid_out = _laid_out(files[0], tables, rows, seeds, placement, (len(examples), len(names)))
     facts: dict[Role, NDArray[Any]] = {
         role: fact[laid_out.examples]
-        for role in tables[0].facts
+        for role in dict.fromkeys(role for table in tables for role in table.facts)
         if role != "runs" and (fact := _fact(role, tables, files, rows, examples)) is not None
     }
     has_runs = bool(laid_out.runs.any())
@@ -63,9 +63,11 @@ def joined(tables: Sequence[Table], short_names: Sequence[str], sources: Sequenc
         else None,
         facts={**facts, "runs": laid_out.runs} if has_runs else facts,
         contents={digest for part in tables for digest in part.contents},
+        measure=tables[0].measure,
         kind=tables[0].kind if len({table.kind for table in tables}) == 1 else "scores",
     )
-    notes = (note for part in tables for note in part.notes)
+    # One account for all files: of notes that start alike, the first stands for the rest.
+    notes = {x[:12]: x for part in tables[::-1] for x in part.notes}.values()
     return table.noting(note, *notes, *coverage(table, laid_out.examples))
 
 
@@ -141,12 +143,12 @@ def _check_alike(tables: Sequence[Table], files: Sequence[str]) -> None:
         if (table.kind == "losses") != (tables[0].kind == "losses"):
             raise InputError(
                 f"Of {files[0]} and {file}, one holds losses and the other scores. Pass files of "
-                "one kind, or choose a column that both have with --metric."
+                f"one kind, or choose a column that both have with {option('metric')}."
             )
         for role in (table.facts.keys() ^ tables[0].facts.keys()).difference(_OPTIONAL):
             raise InputError(
                 f"Only one of {files[0]} and {file} has a {role} column. Add it to the other, or "
-                "leave it out with --ignore."
+                f"leave it out with {option('ignore')}."
             )
 
 
@@ -156,7 +158,7 @@ def _by_position(tables: Sequence[Table], files: Sequence[str]) -> list[Table]:
         if len(table.values) != n_rows:
             raise InputError(
                 f"{files[0]} has {counted(n_rows, 'row')} and {file} has {len(table.values):,}, "
-                "with no ids to match them by. Name the id column with --example-column."
+                f"with no ids to match them by. Name their column with {option('example_column')}."
             )
     positions = list(map(str, range(n_rows)))
     return [replace(table, examples=positions) for table in tables]
@@ -170,13 +172,17 @@ def _fact(
     examples: Sequence[str],
 ) -> NDArray[Any] | None:
     """Return each example's fact; None for dates that the files do not share, as of evaluation."""
-    if any(role not in table.facts for table in tables):
+    having = [
+        (t.facts[role], x, file)
+        for t, x, file in zip(tables, rows, files, strict=True)
+        if role in t.facts
+    ]
+    if len(np.unique(np.concatenate([its_rows for _, its_rows, _ in having]))) < len(examples):
         return None
-    parts = [table.facts[role] for table in tables]
-    fact = np.empty(len(examples), np.result_type(*parts))
-    for part, its_rows in zip(parts[::-1], rows[::-1], strict=True):
+    fact = np.empty(len(examples), np.result_type(*(part for part, _, _ in having)))
+    for part, its_rows, _ in having[::-1]:
         fact[its_rows] = part
-    for part, its_rows, file in zip(parts, rows, files, strict=True):
+    for part, its_rows, file in having if role != "group" else ():  # its wording may differ
         if (differs := fact[its_rows] != part).any():
             if role == "dates":
                 return None

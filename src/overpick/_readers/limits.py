@@ -1,6 +1,6 @@
 """The most that is read. docs/files.md states these figures."""
 
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 
 FILE_BYTES = 32 * 10**9  # a file that is read piece by piece
 WHOLE_BYTES = 10**9  # a JSON document or a workbook's sheet, which is held whole
@@ -8,7 +8,7 @@ LINE_CHARACTERS = 64 * 10**6
 UNPACKED_BYTES = 8 * 10**9
 CELLS = 2 * 10**9
 WORKBOOK_CELLS = 25 * 10**6
-COLUMNS = 10**6
+COLUMNS = 100_000
 NESTING = 100  # objects within objects in one row of a table
 # Real results pack up to about 100-fold. Small files may pack as tightly as they like.
 _PACKING_RATIO = 300
@@ -40,6 +40,5 @@ def check_fill(place: str, n_cells: int, n_results: int) -> None:
     if n_cells > max(10**7, 200 * n_results):
         raise InputError(
             f"{place}: {n_results:,} results would leave a table of {n_cells:,} cells nearly "
-            "empty. Check that the candidates share their example ids, and name the columns with "
-            "--candidate-column and --example-column."
+            f"empty. Check {option('candidate_column')} and {option('example_column')}."
         )

@@ -1,17 +1,19 @@
 """How to read result files: the keywords of `read`, which are also the command line's flags."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, Self, get_args
 
+from overpick._readers.questions import InapplicableError
 from overpick._util.checks import one_of
-from overpick._util.errors import InputError, option
+from overpick._util.errors import InputError, argument_name, option
 
 # "dates" are a time that was found and not declared, so they alone have no option.
 Role = Literal["group", "strata", "weights", "label", "runs", "time", "dates", "task"]
 TABLE_OPTIONS = (
     *("label", "ignore", "candidates_in", "sheet", "candidate_column", "example_column", "runs"),
-    *("filter", "scorer", "metric"),
+    *("filter", "scorer", "metric", "columns", "success", "gap", "where", "records"),
+    *("runs_in_columns", "task_column"),
 )
 _SPECIFIC = (*TABLE_OPTIONS, "tasks_as_candidates", "instances")  # the rest apply to all files
 
@@ -40,6 +42,19 @@ class ReadOptions:
         With --label: a prediction is right if it lies this close to the label.
     positive_label
         With --label: the class that f1, precision, recall and probabilities refer to.
+    threshold
+        With --label: the probability from which the positive class is predicted.
+    columns
+        The columns that hold results; * matches any text. Repeat the flag for more.
+    success
+        The word in a cell that means success (* matches any text), or a comparison such as '>=7'.
+        Other cells that are not empty are failures. Repeat the flag for more.
+    gap
+        A word or number that stands for a missing result. Repeat the flag for more.
+    where
+        Keep the rows where COLUMN=VALUE, or COLUMN!=VALUE; * matches any text. Repeat for more.
+    records
+        Where a JSON file has its rows, as in results or runs.*.items; * is every key.
     group
         Column that names clusters of related examples, which are resampled whole.
         Default: a column called group or cluster.
@@ -58,12 +73,17 @@ class ReadOptions:
         Column to leave out; * matches any text. Repeat the flag for more.
     candidates_in
         Whether each column or each row of a wide table is a candidate.
+    runs_in_columns
+        The columns of results are runs or resamples of one candidate.
     candidate_column
         In a long table, the column that names the candidate. Repeat the flag to combine several.
+        Every table also has the columns (file), (folder), (folder 2) and so on.
     example_column
         The column that names the example. Repeat the flag to combine several.
     task
         Which tasks to use; * matches any text. Several tasks become strata.
+    task_column
+        Column that names each example's task. Default: a column called task or dataset.
     macro
         Column of tasks, each of which then counts equally. For logs: task.
     pooled
@@ -77,9 +97,9 @@ class ReadOptions:
     instances
         The size of a SWE-bench set, or a file that lists its ids, one on each line.
     trust_ids
-        Join logs by example id even where the examples' contents differ.
+        Join files by example id even where the examples' contents differ.
     sheet
-        Which sheet of a workbook to use.
+        Which sheet of a workbook to use; * reads each as a file of its own.
     encoding
         Text encoding, if it is not UTF-8, UTF-16 or Windows-1252.
     delimiter
@@ -96,6 +116,12 @@ class ReadOptions:
     metric: str | None = None
     tolerance: float | None = None
     positive_label: str | None = None
+    threshold: float | None = None
+    columns: tuple[str, ...] = ()
+    success: tuple[str, ...] = ()
+    gap: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    records: str | None = None
     group: str | None = None
     strata: str | None = None
     weights: str | None = None
@@ -104,9 +130,11 @@ class ReadOptions:
     no_time: bool = False
     ignore: tuple[str, ...] = ()
     candidates_in: Literal["columns", "rows"] | None = None
+    runs_in_columns: bool = False
     candidate_column: tuple[str, ...] = ()
     example_column: tuple[str, ...] = ()
     task: tuple[str, ...] = ()
+    task_column: str | None = None
     macro: str | None = None
     pooled: bool = False
     tasks_as_candidates: bool = False
@@ -122,35 +150,48 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         # Python callers may give one name for a list of them, and numbers or paths for text.
-        for name in ("ignore", "candidate_column", "example_column", "task"):
-            given = getattr(self, name)
-            several = given if isinstance(given, list | tuple) else [given] * (given is not None)
-            object.__setattr__(self, name, tuple(map(str, several)))
-        for name in _TEXTS:
+        for field in fields(ReadOptions):
+            given = getattr(self, field.name)
+            if field.default == ():
+                several = given if isinstance(given, list | tuple) else [given]
+                given = tuple(str(one) for one in several if one is not None)
+            elif given is not None and field.type == str | None:
+                given = str(given)
+            if given is not None and field.name in _CHOICES:
+                one_of(field.name, given, _CHOICES[field.name])
+            object.__setattr__(self, field.name, given)
+        for rivals in _EXCLUSIVE:
+            if len(stated := [argument_name(x) for x in rivals if getattr(self, x)]) > 1:
+                raise InputError(f"Give only one of {' and '.join(stated)}.")
+        for name in ("tolerance", "positive_label", "threshold") if self.label is None else ():
             if getattr(self, name) is not None:
-                object.__setattr__(self, name, str(getattr(self, name)))
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) is not None:
-                one_of(name, getattr(self, name), choices)
-        if self.errors + self.lower_is_better + self.higher_is_better > 1:
-            raise InputError("Give only one of --errors, --lower-is-better and --higher-is-better.")
-        if self.time is not None and self.no_time:
-            raise InputError("Give only one of --time and --no-time.")
-        if self.macro is not None and self.pooled:
-            raise InputError(f"Give only one of {option('macro')} and {option('pooled')}.")
-        if self.label is not None and self.states_direction:
-            raise InputError(
-                "With --label the metric says which direction is better: leave out --errors, "
-                "--lower-is-better and --higher-is-better."
-            )
-        if self.label is None and (self.tolerance, self.positive_label) != (None, None):
-            raise InputError("--tolerance and --positive-label need --label COLUMN.")
+                raise InputError(f"{argument_name(name)} needs {option('label')}.")
+
+    def plus(self, more: Mapping[str, Any]) -> Self:
+        """Add options, as flags at the end of a command would. None may contradict another."""
+        changes = dict(more)
+        for name, value in more.items():
+            if isinstance(given := getattr(self, name), tuple):
+                changes[name] = tuple(dict.fromkeys([*given, *value]))
+            elif given not in (None, False, value):
+                raise InputError(f"Check {option(name, given)}.")
+        return replace(self, **changes)
+
+    def beyond(self, fewer: "ReadOptions") -> dict[str, Any]:
+        """Return what `plus` has added to `fewer`."""
+        pairs = ((x.name, getattr(self, x.name), getattr(fewer, x.name)) for x in fields(self))
+        return {
+            name: list(value[len(old) :]) if isinstance(value, tuple) else value
+            for name, value, old in pairs
+            if value != old
+        }
 
     def check_apply(self, files: str, applicable: Collection[str]) -> None:
         """Refuse an option that would do nothing for these files: its user expects otherwise."""
         for name in _SPECIFIC:
             if getattr(self, name) and name not in applicable:
-                raise InputError(f"{option(name)} does not apply to {files}. Leave it out.")
+                message = f"{argument_name(name)} does not apply to {files}. Leave it out."
+                raise InapplicableError(message, name)
 
     @property
     def states_direction(self) -> bool:
@@ -160,19 +201,22 @@ class ReadOptions:
     def roles(self) -> dict[Role, str]:
         """The columns that options name, by the part that each plays."""
         asked = {role: getattr(self, role, None) for role in get_args(Role)}
-        asked["task"] = self.macro
+        asked["task"] = self.macro or self.task_column
         return {role: name for role, name in asked.items() if name is not None}
 
     @property
     def named_columns(self) -> list[str]:
         """The columns whose cells are names, to be kept as they are spelled."""
-        named = (self.group, self.strata, self.runs, *self.candidate_column, *self.example_column)
-        return [name for name in named if name is not None]
+        named = (self.group, self.strata, self.runs, self.macro, self.task_column)
+        return [*filter(None, named), *self.candidate_column, *self.example_column]
 
 
-_TEXTS = (
-    *("label", "metric", "positive_label", "group", "strata", "weights", "filter", "scorer"),
-    *("instances", "sheet", "encoding", "delimiter", "runs", "time", "macro"),
+_EXCLUSIVE = (
+    ("errors", "lower_is_better", "higher_is_better", "label"),  # a label's metric has a direction
+    ("time", "no_time"),
+    ("macro", "pooled"),
+    ("runs", "runs_in_columns"),
+    ("success", "label"),
 )
 _CHOICES = {
     "missing": ("wrong", "drop"),

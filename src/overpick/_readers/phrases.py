@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from hashlib import blake2b
 
+from overpick._readers.questions import InapplicableError
 from overpick._util import text as words
-from overpick._util.errors import InputError
+from overpick._util.errors import argument_name
 from overpick._util.text import distinct_names
 
 _LONGEST_QUOTE = 60
@@ -39,15 +40,17 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     return words.listed(map(quoted, names), most)
 
 
-def chosen(wanted: str, choices: Collection[str], flag: str, place: str) -> str:
+def chosen(wanted: str, choices: Collection[str], keyword: str, place: str) -> str:
     """Return the choice that an option names, in any letter case."""
     if wanted in choices:
         return wanted
     for choice in choices:
         if choice.casefold().strip("()") == wanted.strip().casefold():
             return choice
-    offer = f"Choose from {listed(choices, 20)}." if choices else "Leave the flag out."
-    raise InputError(f"{place} has no {quoted(wanted)} for {flag}. {offer}")
+    keyword = keyword.removeprefix("--")
+    offer = f"Choose from {listed(choices, 20)}." if choices else "Leave it out."
+    message = f"{place} has no {quoted(wanted)} for {argument_name(keyword)}. {offer}"
+    raise InapplicableError(message, keyword)
 
 
 def told_apart(names: Sequence[str], *details: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """`read`: result files to `Results`."""
 
+import inspect
 import os
 import re
 from collections.abc import Sequence
@@ -14,16 +15,20 @@ from overpick._data.access import with_notes, with_provenance
 from overpick._data.design import FoundDates
 from overpick._data.notes import SamplingNote
 from overpick._data.results import Results
-from overpick._readers import cells, vocabulary
+from overpick._readers import cells
+from overpick._readers.collection import table_of
 from overpick._readers.files.source import Source, parsed, sources
-from overpick._readers.formats import table_of
+from overpick._readers.formats import Found, identify
+from overpick._readers.logs.registry import Log
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import all_abridged, listed, quoted
+from overpick._readers.questions import InapplicableError, settled
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table
 from overpick._readers.tables.roles import REPOSITORY
 from overpick._readers.tasks import weighting_of, with_tasks_weighted
 from overpick._util.checks import one_of
+from overpick._util.docstrings import docstring_parts
 from overpick._util.errors import InputError, option
 
 PathLike = str | os.PathLike[str]
@@ -32,6 +37,11 @@ _DISTINCT_CONTENTS = 0.9
 _SWE_BENCH_ID = re.compile(r"([\w.-]+__[\w.-]+)-\d+|(unnamed \d+)")
 
 
+# The options are documented once, for the flags and for `read`.
+_OPTIONS = inspect.cleandoc(ReadOptions.__doc__ or "").partition("----------\n")[2]
+
+
+@docstring_parts(options=_OPTIONS.replace("--label", "`label`"))
 def read(*paths: PathLike, **options: Any) -> Results:
     r"""Read per-example results from tables, or from the logs of an evaluation tool.
 
@@ -45,13 +55,8 @@ def read(*paths: PathLike, **options: Any) -> Results:
         Files or folders; "-" is standard input. "NAME=PATH" names a candidate, and several paths
         under one name are runs of it.
     **options
-        The command line's reading flags, with underscores: `errors`, `lower_is_better`,
-        `higher_is_better`, `missing`, `label`, `metric`, `tolerance`, `positive_label`, `group`,
-        `strata`, `weights`, `runs`, `time`, `no_time`, `ignore`, `candidates_in`,
-        `candidate_column`, `example_column`, `task`, `macro`, `pooled`,
-        `tasks_as_candidates`, `filter`, `scorer`,
-        `instances`, `trust_ids`, `sheet`, `encoding`, `delimiter` and `decimal`.
-        `overpick convert --help` explains each. `n_jobs` caps the threads that parse a large CSV.
+        Those below, which are the command line's reading flags with underscores. Where a flag can
+        be repeated, give a list. `n_jobs=1` parses a large CSV on one thread.
 
     Returns
     -------
@@ -62,7 +67,11 @@ def read(*paths: PathLike, **options: Any) -> Results:
     ------
     InputError
         If a file is damaged, or could be read in more than one way. The message names the place
-        and the option that settles it.
+        and lists the keywords of each reading.
+
+    Notes
+    -----
+    {options}
 
     Examples
     --------
@@ -72,33 +81,39 @@ def read(*paths: PathLike, **options: Any) -> Results:
     """
     for name in options:
         one_of("An option's name", name, [field.name for field in fields(ReadOptions)])
-    try:
-        settings = ReadOptions(**options)
-        return results_of(read_table(paths, settings), settings)
-    except InputError as error:
-        if flags := dict.fromkeys(re.findall(r"(?<= --)[a-z]+(?:-[a-z]+)*\b(?!_)", str(error))):
-            keywords = ", ".join(f"{flag.replace('-', '_')}=" for flag in flags)
-            error.add_note(f"In Python these flags are keywords of read: {keywords}.")
-        raise
-
-
-def read_table(paths: tuple[PathLike, ...], options: ReadOptions) -> Table:
-    """Return the files as one table, whose `kind` takes the direction flags into account."""
     if len(paths) == 1 and isinstance(paths[0], list | tuple):
         paths = tuple(paths[0])
-    if not paths:
-        raise InputError("Give at least one file or folder of results, or - for standard input.")
-    try:
-        found = sources(paths, options.encoding)
-        if not found:
-            raise InputError(f"{paths[0]} holds no tables or logs. Check the path.")
-        table = _accounted_for(table_of(found, options), paths, found)
-    except OSError as error:
-        name = error.filename or paths[0]
-        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
-    table = _with_repositories(_with_numbered_runs(table, found[0].name), options)
-    origin = " ".join(Path(paths[0]).parts[-2:])
-    return _directed(replace(table, origin=origin), found[0].path, options)
+    return settled(Files(paths).results, ReadOptions(**options))
+
+
+class Files:
+    """The files behind some paths, which can be read in several ways and are opened once."""
+
+    def __init__(self, paths: Sequence[PathLike]) -> None:
+        if not paths:
+            raise InputError(
+                "Give at least one file or folder of results, or - for standard input."
+            )
+        self._paths, self._found = tuple(paths), list[Found | Log]()
+
+    def results(self, options: ReadOptions) -> Results:
+        return results_of(self.table(options), options)
+
+    def table(self, options: ReadOptions) -> Table:
+        """Return the files as one table, whose `kind` takes the direction into account."""
+        paths = self._paths
+        try:
+            self._found = self._found or [*map(identify, sources(paths, options.encoding))]
+            if not self._found:
+                raise InputError(f"{paths[0]} holds no tables or logs. Check the path.")
+            table = table_of(self._found, options)
+        except OSError as error:
+            name = error.filename or paths[0]
+            raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+        found = [file.source for file in self._found]
+        table = _with_numbered_runs(_accounted_for(table, paths, found), found[0].name)
+        table = replace(table, origin=" ".join(Path(paths[0]).parts[-2:]))
+        return _directed(_with_repositories(table, options), found[0].path, options)
 
 
 def _accounted_for(table: Table, paths: Sequence[PathLike], found: Sequence[Source]) -> Table:
@@ -121,7 +136,7 @@ def _with_numbered_runs(table: Table, place: str) -> Table:
     facts = dict(table.facts)
     runs, labels = numbered(facts.pop("runs", np.empty(0)).tolist())
     if len(labels) > 1 and table.examples is None:
-        raise InputError(f"{place} has runs, but no example ids. Name them with --example-column.")
+        raise InputError(f"{place} has runs, but no ids. Name them: {option('example_column')}.")
     return replace(table, facts={**facts, "runs": runs} if len(labels) > 1 else facts)
 
 
@@ -137,15 +152,10 @@ def _directed(table: Table, path: Path, options: ReadOptions) -> Table:
         return replace(table, kind="errors")
     if options.errors:
         if ((table.values < 0) | (table.values > 1)).any():
-            raise InputError(
-                f"{path} has scores outside 0 to 1. Use --lower-is-better, not --errors."
-            )
+            advice = f"Use {option('lower_is_better', True)}, not {option('errors', True)}."
+            raise InputError(f"{path} has scores outside 0 to 1. {advice}")
         table = replace(table, values=1 - table.values, kind="pass rates")
         return table.noting("In the file 1 means wrong; scores here are the share that is right.")
-    if table.kind != "losses" and path.stem in vocabulary.LIKE_LOSS:
-        return table.noting(
-            f"If {path.name} holds losses, pass --lower-is-better; if 1 means wrong, --errors."
-        )
     return table
 
 
@@ -160,14 +170,12 @@ def _with_repositories(table: Table, options: ReadOptions) -> Table:
         if not (parts := _SWE_BENCH_ID.fullmatch(example)):
             if options.group is None:
                 return table
-            raise InputError(
-                f"There is no column {REPOSITORY!r} for --group. Name one that exists."
-            )
+            raise InapplicableError(f"There is no {option('group', REPOSITORY)} here.", "group")
         repositories.append(parts[1] or parts[2])
     if options.group is None:
         note = (
             "Tasks count as independent, so the answer is for new tasks from the same "
-            f"repositories; for new repositories pass --group {REPOSITORY}."
+            f"repositories; for new repositories pass {option('group', REPOSITORY)}."
         )
         return table.noting(SamplingNote(note))
     table = replace(table, facts={**table.facts, "group": np.array(repositories, object)})
@@ -179,7 +187,7 @@ def _with_repositories(table: Table, options: ReadOptions) -> Table:
 def results_of(table: Table, options: ReadOptions) -> Results:
     tasks, weighting = table.facts.get("task"), weighting_of(table, options)
     if tasks is None and options.macro is not None:
-        raise InputError(f"There are no tasks for {option('macro')}. Leave it out.")
+        raise InapplicableError(f"There are no tasks for {option('macro')}.", "macro")
     if tasks is not None and "strata" in table.facts and weighting == "macro":
         raise InputError(f"Tasks that count equally are the strata. Leave out {option('strata')}.")
     shared: dict[str, Any] = {
@@ -227,10 +235,7 @@ def _scored(table: Table, options: ReadOptions, shared: dict[str, Any]) -> Resul
             **shared,
         )
     except InputError as error:
-        raise InputError(
-            f"Cannot score the predictions of {options.label!r}. {error} The flags for this are "
-            "--metric, --tolerance, --positive-label and --ignore."
-        ) from error
+        raise InputError(f"Cannot score the predictions of {options.label!r}. {error}") from error
 
 
 def _ids(texts: Sequence[str] | NDArray[Any] | None) -> NDArray[np.str_] | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from overpick._readers import limits
 from overpick._readers.table import gaps
 from overpick._util.arrays import Indices, codes_of, occurrences, sum_by
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 
 
 class Entries(NamedTuple):
@@ -52,7 +52,7 @@ def pivot(place: str, entries: Entries, n_candidates: int, *, are_predictions: b
         if are_predictions:
             raise InputError(
                 f"{place} has several predictions by one candidate for one example. Keep one, name "
-                "the column of runs with --runs, or save whether each is right."
+                f"the column of runs with {option('runs')}, or save whether each is right."
             )
         rows += occurrences(((counts > 0).cumsum() - 1)[cells])
     values = np.empty(shape, dtype) if len(cells) == shape[0] * shape[1] else gaps(shape, dtype)

@@ -1,17 +1,17 @@
 """A table as a file holds it: named columns, not yet understood."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from overpick._readers import cells
-from overpick._readers.phrases import chosen, quoted
+from overpick._readers.phrases import chosen, listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._util.errors import InputError
 
 _GLANCE = 200  # cells enough to see that a long column is text
@@ -37,19 +37,6 @@ class Column:
             return cls(name, compact(np.array(values, np.int64)))
         codes, words = numbered(values if kinds == {str} else [*map(cells.spelled, values)])
         return cls(name, codes, words, decimal)
-
-    @classmethod
-    def joined(cls, name: str, parts: Sequence["Column"], decimal: str | None = None) -> Self:
-        """Put pieces of a column end to end."""
-        if all(part.words is None for part in parts):
-            return cls(name, np.concatenate([part.values for part in parts]))
-        texts = [part._as_words() for part in parts]
-        renumbered, words = numbered([word for text in texts for word in text.words or ()])
-        starts = np.cumsum([0, *(len(text.words or ()) for text in texts)])
-        codes = [
-            renumbered[start:][text.values] for start, text in zip(starts, texts, strict=False)
-        ]
-        return cls(name, np.concatenate(codes), words, decimal)
 
     def _as_words(self) -> "Column":
         if self.words is not None:
@@ -78,9 +65,14 @@ class Column:
     def caseless(self) -> "Column":
         """Return the column with each name spelled as it first was, whatever its letter case."""
         codes, names = self.levels
+        if len(set(map(str.casefold, names))) == len(names):
+            return self
         first: dict[str, str] = {}
-        spellings = [first.setdefault(normalize("NFC", name).casefold(), name) for name in names]
-        return self if len(first) == len(names) else Column(self.name, codes, spellings)
+        return Column(self.name, codes, [first.setdefault(x.casefold(), x) for x in names])
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.levels[1])
 
     @property
     def texts(self) -> NDArray[np.object_]:
@@ -89,7 +81,7 @@ class Column:
 
     @property
     def is_distinct(self) -> bool:
-        return len(self.levels[1]) == len(self.values)
+        return self.n_levels == len(self.values)
 
     @property
     def numbers(self) -> NDArray[Any]:
@@ -200,15 +192,19 @@ class Sheet:
     columns: Sequence[Column]
     place: Callable[[int], str]
     notes: tuple[str, ...] = ()
+    title: str = ""  # what the file says about the table
 
     @property
     def n_rows(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
 
-    def named(self, wanted: str, flag: str) -> Column:
+    def named(self, wanted: str, keyword: str) -> Column:
         """Return the column that an option names."""
-        by_name = {column.name: column for column in reversed(self.columns)}
-        return by_name[chosen(wanted, list(by_name)[::-1], flag, self.name)]
+        names = [column.name for column in self.columns]
+        return self.columns[names.index(chosen(wanted, names, keyword, self.name))]
+
+    def called(self, kind: Container[str]) -> list[Column]:
+        return [column for column in self.columns if column.name in kind]
 
     def without(self, columns: Iterable[Column]) -> "Sheet":
         unwanted = set(columns)
@@ -246,12 +242,16 @@ class Sheet:
         """Return a column's numbers, or refuse its first cell that is not a result."""
         if not column.n_unreadable:
             return column.numbers
-        row = int(np.isinf(column.numbers).argmax())
+        is_bad = np.isinf(column.numbers)
+        row, words = int(is_bad.argmax()), column.take(is_bad).levels[1]
+        answers = [
+            answer(f"{listed(words)} are gaps", gap=words),
+            answer(f"{listed(words)} and empty cells are failures", gap=words, missing="wrong"),
+        ]
         if cells.AMBIGUOUS.fullmatch(column.cell(row)):
-            raise self.bad_cell(column, row, "has two readings. Pass --decimal , or --decimal .")
-        raise self.bad_cell(
-            column,
-            row,
-            "is not a result. Write a finite number, true or false, pass or fail, or nothing "
-            "for a gap; or leave the column out with --ignore.",
-        )
+            answers = [answer(f"{mark!r} is the decimal mark", decimal=mark) for mark in ".,"]
+        elif len(words) > _FEW_WORDS:
+            answers = []
+        answers.append(answer(f"{quoted(column.name)} is left out", ignore=[column.name]))
+        complaint = "is not a result: a finite number, true or false, pass or fail, or nothing."
+        raise AmbiguousError(str(self.bad_cell(column, row, complaint)), answers)

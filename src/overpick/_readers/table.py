@@ -11,9 +11,10 @@ from overpick._data.labelled import is_gap
 from overpick._data.results import TaskWeighting
 from overpick._readers.options import Role
 from overpick._readers.phrases import quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.sheet import is_binary
 from overpick._util.arrays import Indices
-from overpick._util.errors import InputError
+from overpick._util.errors import option
 
 # Pass rates are 0/1 results that may have repeats. Errors are 0/1 cells in which 1 is wrong.
 Kind = Literal["scores", "pass rates", "losses", "errors"]
@@ -30,6 +31,7 @@ class Table:
     contents: Collection[str] = ()  # digests of what the examples say
     origin: str = ""  # the name of the file or folder that was read
     kind: Kind = "scores"
+    measure: str = ""  # the name of the results, if one column held those of every candidate
     task_weighting: TaskWeighting = "unstated"  # how the tool averages over the fact "task"
     parents: Mapping[str, Sequence[str]] | None = None  # what candidates were built from, by name
     notes: tuple[str, ...] = ()
@@ -76,10 +78,11 @@ def coverage(table: Table, examples: Indices) -> list[str]:
     apart = (counts > 0) & ~_linked(present, int(counts.argmax()))
     if apart.any():
         one, other = (quoted(table.names[which.argmax()]) for which in (counts, apart))
-        raise InputError(
+        raise AmbiguousError(
             f"{one} and {other} did not see the same examples: they have none in common, so they "
             "cannot be compared. Pass results on one set of examples; in a table, check the ids "
-            "(--example-column)."
+            f"({option('example_column')}).",
+            [answer("each file lists the examples in one order", example_column=["(row)"])],
         )
     fewest = int(counts.argmin())
     return [

@@ -1,5 +1,6 @@
 """Arrow's columns as ours."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from overpick._readers import cells
+from overpick._readers.files.source import Source
 from overpick._readers.sheet import Column, compact
 
 _DTYPES = {
@@ -14,6 +16,15 @@ _DTYPES = {
     for dtype in map(np.dtype, ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"))
 }
 _BOOLEAN, _NULL = pa.bool_().id, pa.null().id
+
+
+def stream_of(source: Source) -> Any:
+    """Open a file as Arrow's own, which its threads can read without Python's lock."""
+    return (
+        pa.OSFile(os.fsencode(source.path))
+        if source.piped is None
+        else pa.BufferReader(source.piped)
+    )
 
 
 def column_of(name: str, chunks: Any, decimal: str | None = None) -> Column:
@@ -31,6 +42,8 @@ def column_of(name: str, chunks: Any, decimal: str | None = None) -> Column:
         return Column(name, values if values.itemsize == 1 else compact(values))
     if pa.types.is_temporal(array.type):
         return _temporal(name, array)
+    if pa.types.is_string(array.type):
+        array = array.dictionary_encode()
     if not pa.types.is_dictionary(array.type):
         return Column.of(name, array.to_pylist())
     words = array.dictionary.to_pylist()

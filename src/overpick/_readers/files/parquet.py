@@ -1,5 +1,6 @@
 """Parquet."""
 
+import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
@@ -15,7 +16,7 @@ def read_parquet(source: Source) -> Sheet:
     try:
         with source.open() as stream:
             columns = _columns(source, stream)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         if isinstance(error, MemoryError):
             raise
         raise InputError(
@@ -47,4 +48,10 @@ def _columns(source: Source, stream: object) -> list[Column]:
         # Runs of one value take no room in the file, whatever its own account of their size.
         held += sum(column.values.nbytes for column in fresh)
         limits.check_packing(source.name, source.size, held)
+    # pandas keeps an index of evenly spaced numbers only in its own metadata.
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict):
+            ids = index["start"] + index["step"] * np.arange(layout.num_rows)
+            if index["name"] is not None or (index["start"], index["step"]) != (0, 1):
+                columns.insert(0, Column(str(index["name"] or ""), ids))
     return columns

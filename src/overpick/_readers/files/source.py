@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
 from overpick._readers import limits
-from overpick._util.errors import InputError
+from overpick._util.errors import InputError, option
 
 _SAMPLE_BYTES = 2**22
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".eval"}
@@ -53,41 +53,32 @@ class Source:
             return stream.read(size)
 
     @cached_property
-    def _codec(self) -> str:
+    def codec(self) -> str:
         codec = self.encoding or _encoding_of(self.head(_SAMPLE_BYTES + 1), self.name)
         try:
             "".encode(codec)
             return "utf-8-sig" if codecs.lookup(codec).name == "utf-8" else codec
         except (LookupError, ValueError) as error:
-            raise InputError(f"--encoding {codec} is unknown. Try utf-8 or cp1252.") from error
+            raise InputError(f"{option('encoding', codec)} is unknown. Try cp1252.") from error
 
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """Open the file as text, in which every line ends in a newline."""
-        codec = self._codec
+        codec = self.codec
         try:
             with io.TextIOWrapper(self.open(), codec) as stream:
                 yield stream
         except UnicodeError as error:
             raise InputError(
                 f"{self.name} is not {codec.removesuffix('-sig')} text throughout. Save it as "
-                "UTF-8, or name its encoding with --encoding."
+                f"UTF-8, or name its encoding with {option('encoding')}."
             ) from error
 
     def line_from(self, stream: TextIO) -> str:
         """Read to the end of the line, if it is within the limit."""
-        line = stream.readline(2**20)
-        if len(line) < 2**20:
-            return line
-        pieces = [line]
-        while pieces[-1] and not pieces[-1].endswith("\n"):
-            if len(pieces) * 2**20 > limits.LINE_CHARACTERS:
-                raise InputError(
-                    f"{self.name} has a line of more than {limits.LINE_CHARACTERS:,} characters, "
-                    "which is the limit. Check that it is a file of results."
-                )
-            pieces.append(stream.readline(2**20))
-        return "".join(pieces)
+        line = stream.readline(limits.LINE_CHARACTERS + 1)
+        limits.check_size(self.name, len(line), limits.LINE_CHARACTERS, "characters in a line")
+        return line
 
     def lines(self, stream: TextIO) -> Iterator[str]:
         return iter(partial(self.line_from, stream), "")
@@ -111,7 +102,7 @@ def _encoding_of(head: bytes, name: str) -> str:
     if found is None:
         raise InputError(
             f"{name} is not a table or a log in UTF-8, UTF-16 or Windows-1252. If it is text, "
-            "name its encoding with --encoding."
+            f"name its encoding with {option('encoding')}."
         )
     return found.encoding
 

@@ -11,17 +11,20 @@ from overpick._readers.files.archive import Archive
 from overpick._readers.files.header import HEAD_ROWS, find_header
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import chosen, listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.sheet import Column, Sheet
 from overpick._util.errors import InputError
+
+_UNSAVED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 Rows = list[tuple[int, list[Any]]]  # each with its number in the sheet
 
 
-def read_workbook(archive: Archive, options: ReadOptions) -> Sheet:
-    """Read the sheet that was asked for, or else the only one that holds a table."""
+def read_workbook(archive: Archive, options: ReadOptions) -> dict[str, Sheet]:
+    """Read the sheets that were asked for, or else the only one that holds a table."""
     name = archive.source.name
     members = [member for member in archive.members if member.endswith((".xml", ".rels"))]
-    has_errors = sum(_scan(archive, member) for member in members) > 0
+    has_errors = any([_scan(archive, member) for member in members])  # noqa: C419  (scans all)
     try:
         with archive.source.open() as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
@@ -31,12 +34,15 @@ def read_workbook(archive: Archive, options: ReadOptions) -> Sheet:
     tables = [title for title, rows in sheets.items() if _holds_results(rows)] or list(sheets)
     if not tables:
         raise InputError(f"{name} is empty. It should have a row for each example.")
-    if len(tables) > 1:
-        raise InputError(f"{name} has the sheets {listed(tables)}. Choose one with --sheet.")
-    sheet = _sheet(name, tables[0], sheets[tables[0]], options)
-    if has_errors:
-        sheet = sheet.noting("The workbook has error cells such as #DIV/0!, which read as empty.")
-    return sheet.noting(f"Used the sheet {quoted(tables[0])}.") if len(sheets) > 1 else sheet
+    if len(tables) > 1 and options.sheet != "*":
+        answers = [answer(f"only the sheet {quoted(title)}", sheet=title) for title in tables]
+        answers.append(answer("all the sheets", sheet="*"))
+        raise AmbiguousError(f"{name} has the sheets {listed(tables)}.", answers)
+    notes = (
+        ["The workbook has error cells such as #DIV/0!, which read as empty."] if has_errors else []
+    )
+    notes += [f"Used the sheets {listed(tables)}."] if len(sheets) > 1 else []
+    return {title: _sheet(name, title, sheets[title], options).noting(*notes) for title in tables}
 
 
 def _scan(archive: Archive, member: str) -> bool:
@@ -48,6 +54,11 @@ def _scan(archive: Archive, member: str) -> bool:
             letters.update(re.findall(rb"""r=["']([A-Za-z]{1,8})\d""", rest + piece))
             numbers.update(re.findall(rb"""r=["'][A-Za-z]*(\d{4,12})["']""", rest + piece))
             has_errors |= b' t="e"' in rest + piece
+            if b"</f>" in piece and (cell := _UNSAVED.search(piece)):
+                raise InputError(
+                    f"{archive.source.name}: the formula in {cell[1].decode()} has no saved "
+                    "value. Open the workbook in a spreadsheet and save it, or write values."
+                )
             rest = piece[-32:]
     last = max(letters, key=lambda column: (len(column), column.upper())).upper()
     width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(last)))
@@ -57,8 +68,8 @@ def _scan(archive: Archive, member: str) -> bool:
 
 
 def _sheets(workbook: CalamineWorkbook, name: str, wanted: str | None) -> dict[str, Rows]:
-    if wanted is not None:
-        titles = [chosen(wanted, workbook.sheet_names, "--sheet", name)]
+    if wanted not in (None, "*"):
+        titles = [chosen(wanted or "", workbook.sheet_names, "sheet", name)]
     else:
         titles = [
             tab.name
@@ -67,8 +78,12 @@ def _sheets(workbook: CalamineWorkbook, name: str, wanted: str | None) -> dict[s
         ]
     sheets = {}
     for title in titles:
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-        rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        grid = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in grid[top + 1 : bottom + 1]:  # a name that was merged down is each row's
+                row[left : left + 1] = grid[top][left : left + 1]
+        rows = enumerate(grid, 1)
         sheets[title] = [(n, row) for n, row in rows if any(str(cell).strip() for cell in row)]
     return {title: rows for title, rows in sheets.items() if rows}
 
@@ -86,17 +101,11 @@ def _sheet(name: str, title: str, rows: Rows, options: ReadOptions) -> Sheet:
     margin = min(next(i for i, cell in enumerate(row) if cell.strip()) for row in head)
     header = find_header([row[margin:] for row in head])
     numbers = [number for number, _ in rows[header.n_rows :]]
-    body: Sequence[Sequence[Any]] = list(
-        zip(*(row for _, row in rows[header.n_rows :]), strict=True)
-    )
-    names = [""] * margin + header.names
+    body = zip(*(row for _, row in rows[header.n_rows :]), strict=True)
     columns = [
         Column.of(column, _with_gaps(values), options.decimal)
-        for column, values in zip(names, body, strict=False)
+        for column, values in zip([""] * margin + header.names, body, strict=False)
     ]
-    return Sheet(
-        name,
-        columns,
-        lambda row: f"{name}, sheet {quoted(title)}, row {numbers[row]}",
-        header.notes,
-    )
+    place = f"{name}, sheet {quoted(title)}, row"
+    about = f"{title} {header.title}"
+    return Sheet(name, columns, lambda row: f"{place} {numbers[row]}", header.notes, about)

@@ -60,7 +60,7 @@ def metric_of(runs: Sequence[Run], options: ReadOptions, keyword: str = "metric"
             f"{run.place}: {quoted(wanted)} has no score for each example, since its value for "
             f"sample {quoted(run.rows.unusable[wanted])} is no number."
         )
-    metrics.sort(key=lambda metric: metric not in vocabulary.ANY_SCORE)
+    metrics.sort(key=lambda metric: metric not in vocabulary.METRIC)
     raise AmbiguousError(problem, [answer(f"scores are {m}", **{keyword: m}) for m in metrics])
 
 

@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 
 from overpick._readers import cells, vocabulary
 from overpick._readers.options import ReadOptions, Role
+from overpick._readers.questions import AmbiguousError, InapplicableError
 from overpick._readers.sheet import Sheet
 from overpick._readers.table import Kind, Table
-from overpick._readers.tables import measures
-from overpick._readers.tables.identity import Key
-from overpick._readers.tables.roles import asked_roles, facts_of, role_notes
-from overpick._readers.tables.totals import is_total_column, without_totals
-from overpick._readers.tables.unasked import with_dates
-from overpick._readers.tables.wide import ignored_notes, values_of
-from overpick._util.errors import InputError
+from overpick._readers.tables import predictions, rows
+from overpick._readers.tables.keys import Key
+from overpick._readers.tables.layout import ignored_notes, values_of
+from overpick._readers.tables.roles import facts_of, matches, role_notes, stated_roles, with_design
+from overpick._util.errors import InputError, argument_name
 
 VERSION = 2  # adds runs, time and dates to version 1, whose first cell states no version
 _CORNER = re.compile(r"example \((?P<cells>.+)\)( v(?P<version>\d{1,9}))?")
@@ -117,34 +116,36 @@ def read_converted(sheet: Sheet, options: ReadOptions) -> Table:
     before = [column for column in sheet.columns[:position] if column.name not in _INDEX]
     columns = [sheet.columns[position], *before, *sheet.columns[position + 1 :]]
     sheet = replace(sheet, columns=[c for c in columns if c.name not in vocabulary.ROW_NUMBER])
+    facts = sheet.called(_HEADINGS.values())
     # Totals may have been added since, but an example that is called "mean" is still an example.
-    numeric = [c for c in sheet.columns[1:] if c.name not in _HEADINGS.values() and c.holds_results]
-    sheet = without_totals(sheet, numeric, sheet.columns[:1], must_add_up=True)
+    sheet = rows.without_totals(sheet, sheet.columns[0], facts)
     ids, *rest = sheet.columns
-    roles = asked_roles(sheet, options)
+    facts = sheet.called(_HEADINGS.values())
+    named = {*options.roles.values(), *_HEADINGS.values()}
+    roles = stated_roles(
+        replace(sheet, columns=[c for c in rest if matches(c.name, named)]), options
+    )
     for role, heading in _HEADINGS.items():
-        for column in rest:
-            if column.name == heading and column not in roles.values():
+        for column in facts:
+            is_replaced = column in roles.values() or (role == "dates" and "time" in roles)
+            if column.name == heading and not is_replaced:
                 roles.setdefault(role, column)
-    if options.time is not None:
-        roles.pop("dates", None)
     if "label" in roles and options.label is None:
-        raise InputError(f"{sheet.name} holds predictions. Pass --label label and their --metric.")
-    roles = dict(with_dates(roles, [], Key.of([ids], sheet.n_rows), options))
-    free = [c for c in rest if c not in roles.values() and c.name not in _HEADINGS.values()]
+        ways = predictions.answers(sheet, roles["label"])
+        raise AmbiguousError(f"{sheet.name} holds predictions, but not their metric.", ways)
+    for keyword in ("errors", *(() if kind == "losses" else ["lower_is_better"])):
+        if getattr(options, keyword):
+            message = f"The first cell of {sheet.name} says which direction is better."
+            raise InapplicableError(f"{message} Leave out {argument_name(keyword)}.", keyword)
+    examples = Key.of([ids], sheet.n_rows)
+    roles = dict(with_design(roles, [], Key.of([], sheet.n_rows), examples, options))
+    free = sheet.without([ids, *facts, *roles.values()]).columns
     results = [c for c in free if "label" in roles or c.holds_results or not c.n_filled]
-    named_as_totals = [c for c in results if c.name in vocabulary.TOTAL and not c.is_binary]
-    parts = [column for column in results if column not in named_as_totals]
-    added = [column for column in named_as_totals if is_total_column(column, parts)]
-    results = [column for column in results if column not in added]
+    totals = rows.derived([c.name for c in results], [c.numbers for c in results])
+    results = [c for j, c in enumerate(results) if j not in totals or c.is_binary]
     if not results:
-        raise measures.no_results(sheet)
-    if options.errors or (options.lower_is_better and kind != "losses"):
-        raise InputError(
-            f"{sheet.name} was converted, and its first cell says which direction is better. Leave "
-            "out --errors and --lower-is-better, or convert the original again with the flag."
-        )
-    ignored = sheet.without([ids, *results, *roles.values()]).columns
+        raise InputError(f"{sheet.name} has no column of results. Convert the original again.")
+    ignored = sheet.without([ids, *results]).columns
     return Table(
         values=values_of(sheet, results, roles.get("label"), options),
         names=[column.name for column in results],

@@ -1,175 +1,255 @@
-"""Which columns say what example, and in a long table what candidate, a row is about."""
+"""Which columns say what candidate and example a row is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import quoted
-from overpick._readers.sheet import Column, Sheet, first_appearances
+from overpick._readers.phrases import listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
+from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.dates import dates_of
-from overpick._util.errors import InputError
+from overpick._readers.tables.keys import Key
+from overpick._readers.tables.roles import Roles
+from overpick._util.arrays import occurrences
 
-_NEVER_ID = names.LABEL | names.PREDICTION | names.DETAIL | names.MAYBE_DETAIL | names.USAGE
-_NEVER_FACTOR = names.REPEAT | names.USAGE | names.PREDICTION | names.VERDICT | names.SCORE
-
-
-@dataclass(frozen=True, eq=False)
-class Key:
-    """Columns taken together, with each row's index among their distinct combinations."""
-
-    columns: tuple[Column, ...]
-    codes: NDArray[np.intp]
-    size: int
-
-    @classmethod
-    def of(cls, columns: Sequence[Column], n_rows: int) -> "Key":
-        if not columns:
-            return cls((), np.zeros(n_rows, np.intp), 1)
-        codes, levels = columns[-1].levels
-        last = cls((columns[-1],), codes, len(levels))
-        return cls.of(columns[:-1], n_rows).crossed(last) if len(columns) > 1 else last
-
-    def crossed(self, other: "Key") -> "Key":
-        pairs = self.codes * other.size + other.codes
-        n_codes = self.size * other.size
-        if n_codes > 2 * len(pairs):  # else a table of all pairs is quicker than sorting
-            distinct, pairs = np.unique(pairs, return_inverse=True)
-            n_codes = len(distinct)
-        first = first_appearances(pairs, n_codes)
-        codes = np.empty(n_codes, np.intp)
-        codes[first.argsort(kind="stable")] = np.arange(n_codes)
-        return Key(self.columns + other.columns, codes[pairs], int((first < len(pairs)).sum()))
-
-    def plus(self, column: Column) -> "Key":
-        return self.crossed(Key.of([column], len(self.codes)))
-
-    def n_pairs(self, other: "Key") -> int:
-        """How many combinations of the two keys occur."""
-        pairs = self.codes * other.size + other.codes
-        if self.size * other.size > 16 * len(pairs):
-            return len(np.unique(pairs))
-        seen = np.zeros(self.size * other.size, bool)
-        seen[pairs] = True
-        return int(np.count_nonzero(seen))
-
-    @property
-    def first(self) -> NDArray[np.intp]:
-        return first_appearances(self.codes, self.size)
-
-    @property
-    def names(self) -> list[str]:
-        first = self.first
-        parts = []
-        for column in self.columns:
-            codes, levels = column.levels
-            texts = np.array(levels, object)[codes[first]].tolist()
-            is_setting = len(self.columns) > 1 and column.name in names.SETTING
-            prefix = f"{column.name}=" * (is_setting and levels[0][:1].isdigit())
-            parts.append([prefix + text for text in texts] if prefix else texts)
-        return parts[0] if len(parts) == 1 else [" / ".join(p) for p in zip(*parts, strict=True)]
+POSITION = "(row)"  # among the rows of one candidate and run
+_GLANCE, _NARROW = 200, 50
+_NEVER_KEY = names.LABEL | names.PREDICTION | names.METRIC
+_NEVER_ID = _NEVER_KEY | names.FACT | names.AMOUNT
 
 
-def is_named_id(column: Column) -> bool:
+class Identity(NamedTuple):
+    candidates: Key
+    examples: Key  # of no columns, if there are no ids
+    repeats: Sequence[Column]  # they number the rows of one candidate and example
+
+
+def is_id(column: Column) -> bool:
     """Whether the name, and for a doubtful name the cells too, make this a column of ids."""
-    if column.name in names.EXAMPLE:
-        return True
     if column.name not in names.MAYBE_EXAMPLE or column.is_blank.all():
         return False
-    if not column.holds_results:
+    if column.name in names.EXAMPLE or not column.holds_results:
         return True
     return column.is_whole and (not column.is_binary or column.is_distinct)
 
 
-def first_id(
-    sheet: Sheet, pool: Sequence[Column], options: ReadOptions, *, is_shared: bool = False
+def identify(sheet: Sheet, roles: Roles, others: Sequence[Sheet], options: ReadOptions) -> Identity:
+    """`others` are the other files' sheets, which should have the same ids."""
+    taken = [roles[role] for role in ("runs", "label", "weights") if role in roles]
+    is_narrow = len(sheet.columns) <= _NARROW
+    pool = [c for c in sheet.without(taken).columns if _may_be_key(c, is_narrow, options)]
+    named = [sheet.named(name, "candidate_column") for name in options.candidate_column]
+    if not named and options.candidates_in != "columns":
+        named = [c for c in pool if _names_candidates(sheet, c, options)]
+        named = [column for column in named if column.n_levels > 1][:1] or named[:1]
+    candidates, pool = Key.of(named, sheet.n_rows), [c for c in pool if c not in named]
+    runs = [roles["runs"]] if "runs" in roles else []
+    if options.example_column == (POSITION,):
+        codes = Key.of([*named, *runs], sheet.n_rows).codes
+        ids = [Column(POSITION, occurrences(codes))]
+    else:
+        ids = [sheet.named(name, "example_column") for name in options.example_column]
+    if not ids and options.candidates_in != "rows":
+        ids = _likeliest_ids(sheet, candidates, pool, roles, others)
+    if not options.example_column and not (options.trust_ids or "task" in roles):
+        _check_contents(sheet, ids, others)
+    for task in [roles["task"]] if "task" in roles else sheet.called(names.TASK)[:1]:
+        # Files of different tasks may each number their examples from 0.
+        is_apart = any(x.called([task.name]) and not overlaps(task, x) for x in others)
+        if task not in ids and (is_apart or task.name.startswith("(")):
+            ids = [task, *(ids or [Column(POSITION, occurrences(candidates.codes))])]
+    found = Identity(candidates, Key.of(ids, sheet.n_rows), runs)
+    return _completed(sheet, found, [c for c in pool if c not in ids], options) if ids else found
+
+
+def _may_be_key(column: Column, is_narrow: bool, options: ReadOptions) -> bool:
+    """Leave out results, and measurements whose many values are slow to list."""
+    if column.name in names.HOLDS_NAMES or not column.holds_results:
+        return column.name != options.metric and not column.is_blank.all()
+    sample = column.numbers[:: max(1, len(column.values) // _GLANCE)] if is_narrow else ()
+    is_coarse = is_narrow and (column.is_whole or 4 * len(np.unique(sample)) <= len(sample) + 8)
+    return is_coarse and column.name != options.metric and column.name not in names.METRIC
+
+
+def _names_candidates(sheet: Sheet, column: Column, options: ReadOptions) -> bool:
+    """Tell a column of candidates from one candidate that is called "model" or "system"."""
+    if column.name not in names.CANDIDATE or column.name in options.named_columns:
+        return False
+    if not column.holds_results or (column.is_whole and column.is_distinct and sheet.n_rows > 2):
+        return not column.is_blank.all()
+    ids = Key.of(sheet.called(names.EXAMPLE), sheet.n_rows)
+    return bool(ids.columns) and _is_crossed(ids, column) and ids.plus(column).size == sheet.n_rows
+
+
+def _is_crossed(key: Key, column: Column, share: float = 0.8) -> bool:
+    """Whether most of the key's values come with each of the column's."""
+    n_pairs = key.n_pairs(Key.of([column], len(key.codes)))
+    return n_pairs > key.size and n_pairs >= share * key.size * column.n_levels
+
+
+def _likeliest_ids(
+    sheet: Sheet, candidates: Key, pool: Sequence[Column], roles: Roles, others: Sequence[Sheet]
 ) -> list[Column]:
-    """Return the likeliest ids in `pool`. Ids that candidates share cannot all be distinct."""
-    if options.example_column:
-        return [sheet.named(name, "--example-column") for name in options.example_column]
-    pool = [c for c in pool if not c.is_blank.all() and not (is_shared and c.is_distinct)]
+    def is_shared(column: Column) -> bool:
+        if candidates.size > 1:
+            return not column.is_distinct and candidates.plus(column).size > column.n_levels
+        return any(overlaps(column, other) for other in others[:2])
 
-    def rank(column: Column) -> tuple[bool, ...]:
-        return (
-            column.name in names.EXAMPLE and column.name not in names.REPEAT,
-            column.name in names.EXAMPLE,
-            column.name not in names.ROW_NUMBER and column.name not in names.REPEAT,
-            column.is_distinct,
-            column.name not in names.MAYBE_CANDIDATE,
-        )
+    def rank(column: Column) -> tuple[bool | int, ...]:
+        is_doubtful = column.name in names.ROW_NUMBER | names.REPEAT | names.SETTING
+        return is_shared(column), not is_doubtful, column.name in names.EXAMPLE, column.n_levels
 
-    named = [column for column in pool if is_named_id(column)]
-    if named:
-        return [max(named, key=lambda column: (rank(column), len(column.levels[1])))]
-    unnamed = [c for c in pool if c.name not in _NEVER_ID]
-    if is_shared:
-        return unnamed if len(unnamed) == 1 else []
-    return [c for c in unnamed if c.is_distinct or c is sheet.columns[0]][:1]
-
-
-def date_ids(sheet: Sheet, named: Sequence[Column], options: ReadOptions) -> list[Column]:
-    """Return the time as the id, where it comes once for each candidate and repeat."""
-    runs = [] if options.runs is None else [sheet.named(options.runs, "--runs")]
-    keys = [*named, *runs, *(column for column in sheet.columns if column.name in names.REPEAT)]
-    declared = None if options.time is None else sheet.named(options.time, "--time")
-    for column in [declared] if declared else sheet.columns:
-        dates = dates_of(column)
-        if (declared or dates is not None) and Key.of(
-            [*keys, column], sheet.n_rows
-        ).size == sheet.n_rows:
-            # A clock time that no two rows share may only be that of the evaluation.
-            are_days = dates is None or bool((dates == dates.astype("datetime64[D]")).all())
-            if 1.5 * len(column.levels[1]) <= sheet.n_rows or (are_days and not named):
-                return [column]
-    return []
+    facts = [column for role, column in roles.items() if role != "time"]
+    pool = [c for c in pool if c not in facts or c.is_distinct]
+    pool = [c for c in pool if is_shared(c)] if candidates.size > 1 else pool
+    ids = list(filter(is_id, pool))
+    if not ids or (others and not any(map(is_shared, ids))):
+        unnamed = [c for c in pool if _could_be_id(sheet, c, candidates, roles)]
+        is_part = not any(other.n_rows == sheet.n_rows for other in others)  # of one table
+        ids += [c for c in unnamed if not others or is_shared(c) or (is_part and c is pool[0])]
+    best = max(ids, key=rank) if len(ids) > 1 else next(iter(ids), None)
+    if candidates.size == 1 and (best is None or best.is_distinct):
+        # A number for each row must not hide that the same examples come several times.
+        keys = [c for c in pool[:_NARROW] if not c.is_distinct and c.name not in _NEVER_KEY]
+        keys = [c for c in keys if not c.holds_results or is_id(c) or c.name in names.REPEAT]
+        for column in sorted(keys, key=lambda c: (not is_id(c), -c.n_levels)):
+            key = Key.of([column], sheet.n_rows)
+            for other in keys:
+                is_part = best is not None and (other.name in names.SECTION or is_id(other))
+                is_factor = not is_part and other is not column and column.n_levels > 1
+                if (
+                    is_factor
+                    and _is_crossed(key, other, 0.5)
+                    and key.plus(other).size == sheet.n_rows
+                ):
+                    return [column]
+    return [best] if best else []
 
 
-def completed(
-    sheet: Sheet, candidates: Key, examples: Key, pool: Sequence[Column]
-) -> tuple[Key, Key]:
-    """Where rows seem to repeat, add the columns that show them to be different things."""
-    if candidates.n_pairs(examples) == sheet.n_rows:
-        return candidates, examples
+def _could_be_id(sheet: Sheet, column: Column, candidates: Key, roles: Roles) -> bool:
+    """Whether a column of another name tells each candidate's rows apart, as ids or dates do."""
+    is_time = column is roles.get("time") or dates_of(column) is not None
+    if column.name in _NEVER_ID and not is_time:
+        return False
+    if column.holds_results and not is_time:
+        if column.is_share or column.n_unreadable or not column.is_whole:
+            return False
+        steps = np.diff(column.numbers.astype(float))
+        is_first = column is sheet.columns[0] and len(steps) >= 4 and (steps > 0).all()
+        counts = column.n_levels >= 10 and np.ptp(column.numbers) == column.n_levels - 1
+        if not (is_first or counts):
+            return False
+    keys = [*candidates.columns, *sheet.called(names.REPEAT), *filter(None, [roles.get("runs")])]
+    return Key.of([*keys, column], sheet.n_rows).size >= 0.95 * sheet.n_rows
+
+
+def overlaps(column: Column, other: Sheet) -> bool:
+    """Whether another file's column of this name has some of the same values."""
+    twins = other.called([column.name])
+    return bool(twins) and not set(column.levels[1][:_GLANCE]).isdisjoint(twins[0].levels[1])
+
+
+def _check_contents(sheet: Sheet, ids: Sequence[Column], others: Sequence[Sheet]) -> None:
+    """Refuse to join files in which the same ids stand for other questions."""
+    for text in sheet.called(names.CONTENT)[:1] if ids and others else ():
+        twins = others[0].called([ids[0].name]), others[0].called([text.name])
+        is_one_task = all(overlaps(task, others[0]) for task in sheet.called(names.TASK))
+        if all(twins) and is_one_task and ids[0].is_distinct and not text.holds_results:
+            theirs = dict(zip(*(twin[0].texts for twin in twins), strict=True))
+            pairs = zip(ids[0].texts, text.texts, strict=True)
+            agree = [theirs[id_] == said for id_, said in pairs if id_ in theirs]
+            if 2 * sum(agree) < len(agree):
+                raise AmbiguousError(
+                    f"{sheet.name} and {others[0].name} have another {quoted(text.name)} under "
+                    f"the same {quoted(ids[0].name)}.",
+                    [
+                        answer(f"joined by {quoted(text.name)}", example_column=[text.name]),
+                        answer("only the wording differs", trust_ids=True),
+                        answer(
+                            "a task in each file",
+                            candidate_column=["(folder)"],
+                            task_column="(file)",
+                        ),
+                        answer(
+                            "a task in each folder",
+                            candidate_column=["(file)"],
+                            task_column="(folder)",
+                        ),
+                    ],
+                )
+
+
+def _completed(
+    sheet: Sheet, found: Identity, pool: Sequence[Column], options: ReadOptions
+) -> Identity:
+    """Where rows seem to repeat, place each column that shows them to be different things."""
+    candidates, examples, repeats = found
+    kinds = (names.SECTION, names.SETTING, names.REPEAT, names.MAYBE_EXAMPLE)
+    for column in sorted(pool, key=lambda c: [c.name not in kind for kind in kinds]):
+        rest = Key.of([*examples.columns, *repeats], sheet.n_rows)
+        if candidates.n_pairs(rest) == sheet.n_rows:
+            break
+        if column.name in _NEVER_KEY or not _is_factor(candidates, rest, column):
+            continue
+        is_open = not candidates.columns and len(sheet.columns) <= 3 and not options.candidates_in
+        if column.name in names.SECTION or column.name == options.roles.get("task"):
+            examples = Key.of([column, *examples.columns], sheet.n_rows)
+        elif column.name in names.SETTING and not column.holds_results:
+            candidates = candidates.plus(column)
+        elif column.name in names.REPEAT and (not is_open or "trial" not in names.key(column.name)):
+            repeats = [*repeats, column]
+        elif is_id(column) and column.name not in names.REPEAT | names.SETTING:
+            examples = examples if options.example_column else examples.plus(column)
+        else:
+            raise _what_is(sheet, column, candidates, examples, options)
+    (last, *several), counts = examples.columns[::-1], np.bincount(examples.codes)
+    is_plain = last.name in names.EXAMPLE or (last.name in names.CONTENT and not np.ptp(counts))
+    if not (is_plain or several or repeats or options.example_column or candidates.size > 1):
+        # Under a doubtful name, rows that share an id may be different examples. A group is safe.
+        rows = [] if last.is_distinct else [Column(POSITION, occurrences(examples.codes))]
+        examples = Key.of([] if last.is_blank.any() else [last, *rows], sheet.n_rows)
+    return Identity(candidates, examples, repeats)
+
+
+def _is_factor(candidates: Key, examples: Key, column: Column) -> bool:
+    """Whether the column parts repeated rows by design, and not as an answer does by chance."""
     pairs = candidates.crossed(examples)
-    pool = [column for column in pool if column not in pairs.columns]
-    # Sections first: once the task is part of the id, the prompt text no longer tells rows apart.
-    for column in sorted(pool, key=lambda column: column.name not in names.SECTION):
-        finer = pairs.plus(column)
-        if finer.size == pairs.size or column.name in names.REPEAT:
-            continue
-        if candidates.columns and _is_setting(column):
-            candidates, pairs = candidates.plus(column), finer
-        elif _is_part_of_id(column):
-            examples, pairs = Key.of([column, *examples.columns], sheet.n_rows), finer
-    return candidates, examples
+    finer = pairs.plus(column)
+    if finer.size == pairs.size:
+        return False
+    if column.name in names.SECTION or (column.name in names.CONTENT and candidates.size == 1):
+        return True
+    is_complete = finer.size == len(pairs.codes)
+    if column.holds_results and not is_complete and np.ptp(np.bincount(finer.codes)):
+        return column.name in names.REPEAT
+    # Each candidate may have values of its own, or each example.
+    share = 0.5 if is_complete and (column.name in names.REPEAT or not column.is_binary) else 0.9
+    if finer.size > share * candidates.plus(column).size * examples.size:
+        return True
+    is_shared = finer.size >= 0.9 * examples.plus(column).size * candidates.size
+    return is_shared and (candidates.size > 1 or (is_id(column) and not column.is_distinct))
 
 
-def _is_setting(column: Column) -> bool:
-    is_named = column.name in names.SETTING or column.name in names.CANDIDATE
-    return is_named and 2 * len(column.levels[1]) <= len(column.values)
-
-
-def _is_part_of_id(column: Column) -> bool:
-    if column.name in names.SECTION:
-        return names.key(column.name) != "fold"
-    return is_named_id(column) and column.name not in names.SETTING and not column.is_distinct
-
-
-def refuse_factors(sheet: Sheet, repeated: Key, pool: Sequence[Column]) -> None:
-    """Refuse to average over a column whose values were each tried on most repeated things."""
-    for column in pool:
-        n_levels = len(column.levels[1])
-        if n_levels < 2 or column.name in _NEVER_FACTOR:
-            continue
-        n_found = repeated.n_pairs(Key.of([column], sheet.n_rows))
-        tells_rows_apart = n_found == sheet.n_rows
-        if n_found >= (0.5 if tells_rows_apart else 0.9) * repeated.size * n_levels:
-            name = quoted(column.name)
-            raise InputError(
-                f"{sheet.name} has a row for each value of {name}, whose meaning is unclear. Add "
-                "it to --candidate-column if it tells candidates apart, or to --example-column if "
-                f"it tells examples apart. To average over it as repeats, pass --ignore {name}."
-            )
+def _what_is(
+    sheet: Sheet, column: Column, candidates: Key, examples: Key, options: ReadOptions
+) -> AmbiguousError:
+    name, levels = quoted(column.name), column.levels[1]
+    ids, own = examples.headings, [column.name]
+    answers = [
+        answer(f"{name} tells candidates apart", candidate_column=[*candidates.headings, *own]),
+        answer(f"{name} tells runs of a candidate apart", runs=column.name),
+        answer(f"{name} tells examples apart", example_column=[*ids, *own]),
+        answer(f"{name} numbers repeats, which are averaged", ignore=own),
+        *(answer(f"only {name} {quoted(x)}", where=[f"{column.name}={x}"]) for x in levels[:4]),
+    ]
+    if not candidates.columns and not options.example_column:
+        meaning = f"{listed(ids)} names the candidates, and {name} the examples"
+        answers.append(answer(meaning, candidate_column=ids, example_column=own))
+    if column.name in names.MEASURE | names.LABEL | names.Names("split|block"):
+        answers.sort(key=lambda one: "where" not in one.options)
+    return AmbiguousError(
+        f"{sheet.name} has a row for each example and each {name} ({listed(levels, 3)}).", answers
+    )

@@ -1,180 +1,239 @@
-"""Decides whether a sheet is wide, long, on its side, or one candidate's own file."""
+"""A sheet of flat records as a table of examples x candidates."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from overpick._data.notes import SamplingNote
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import listed, quoted
-from overpick._readers.sheet import Column, Sheet
-from overpick._readers.table import Table, kind_of
-from overpick._readers.tables import identity, labels, measures, predictions, rows, scales
-from overpick._readers.tables.converted import is_converted, read_converted
-from overpick._readers.tables.doubts import AVERAGES, refuse_averages
-from overpick._readers.tables.identity import Key
-from overpick._readers.tables.long import long
-from overpick._readers.tables.roles import Roles, find_roles, require_filled, without_ignored
-from overpick._readers.tables.wide import transposed, wide
-from overpick._util.errors import InputError
+from overpick._readers.phrases import digest, listed
+from overpick._readers.questions import NoExamplesError
+from overpick._readers.repeats import Entries, pivot
+from overpick._readers.sheet import Column, Sheet, compact
+from overpick._readers.table import Table, coverage, kind_of
+from overpick._readers.tables import direction, measures, orientation, predictions, rows
+from overpick._readers.tables.identity import POSITION, Identity, identify, is_id, overlaps
+from overpick._readers.tables.keys import Key
+from overpick._readers.tables.measures import Measured
+from overpick._readers.tables.roles import (
+    Roles,
+    facts_of,
+    require_filled,
+    role_notes,
+    stated_roles,
+    with_design,
+)
+from overpick._util.arrays import occurrences
+from overpick._util.errors import InputError, option
+from overpick._util.text import counted
 
-_NEVER_RESULTS = names.EXAMPLE | names.PREDICTION
 
+def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> Table:
+    """Return a sheet's table. If it holds one unnamed candidate, its name is empty.
 
-def understand(sheet: Sheet, options: ReadOptions, own_name: str, *, is_alone: bool) -> Table:
-    """Return a sheet's table. If it holds one unnamed candidate, that is called `own_name`."""
+    `others` are files that may hold other candidates' results in the same columns.
+    """
+    sheet, measure, options = rows.one_measure(rows.without_totals(sheet), options)
     if not sheet.n_rows:
-        raise InputError(f"{sheet.name} has no rows of results. It needs one for each example.")
-    sheet = without_ignored(sheet, options)
-    if is_converted(sheet):
-        return read_converted(sheet, options)
-    sheet, measure, options = rows.one_measure(rows.without_trimmings(sheet), options)
-    roles = find_roles(sheet, options)
-    named = _candidate_columns(sheet, options, is_alone)
-    results = _result_columns(sheet, named, roles, options, is_alone)
-    is_marked = options.states_direction or any(map(measures.is_mark, results[:100]))
-    if options.label is None and options.metric is None and not is_marked:
-        labels.refuse_unnamed_label(sheet.without([*named, *roles.values()]), results)
-    if not results:
-        raise measures.no_results(sheet)
-    if options.candidates_in == "rows" or (named and _is_on_its_side(sheet, named, results)):
-        scales.check_candidates(sheet, results, options)
-        return transposed(sheet, results, options)
-    if not (named or options.example_column or options.candidates_in or roles):
-        refuse_averages(sheet, results, is_alone=is_alone)
-    if not named and not _is_one_candidate(sheet, results, options, is_alone):
-        if "label" not in roles:
-            scales.check_candidates(sheet, results, options)
-        return wide(sheet, measures.with_empty(sheet, results), roles, options)
-    return _of_one_score(sheet, named, results, roles, options, measure, own_name)
-
-
-def _of_one_score(
-    sheet: Sheet,
-    named: Sequence[Column],
-    results: Sequence[Column],
-    roles: Roles,
-    options: ReadOptions,
-    measure: str | None,
-    own_name: str,
-) -> Table:
-    score = measures.the_score(sheet, results, options)
-    measure = measure or score.name
-    is_loss = "label" not in roles and scales.is_loss(sheet, measure, score, options)
-    key = Key.of(named, sheet.n_rows)
-    for column in named[:1]:
-        require_filled(sheet, column)
-    if key.size > 1:
-        table = long(sheet, named, score, roles, options)
-    else:
-        sheet = sheet.without(named).noting(f"Results come from {quoted(score.name)}.")
-        table = wide(sheet, [score], roles, options)
-        table = replace(table, names=key.names if named else [own_name])
-    notes = [f"{quoted(measure)} is taken to be better when lower."] * is_loss
-    return replace(table, kind=kind_of(score.numbers, is_loss=is_loss)).noting(*notes)
-
-
-def _candidate_columns(sheet: Sheet, options: ReadOptions, is_alone: bool) -> list[Column]:
-    """Return the columns whose cells name candidates."""
-    if options.candidate_column:
-        return [sheet.named(name, "--candidate-column") for name in options.candidate_column]
-    if options.candidates_in is not None:
-        return []
-    taken = {names.key(name) for name in options.named_columns}
-    free = [
-        c for c in sheet.columns if c.name in names.ANY_CANDIDATE and names.key(c.name) not in taken
+        raise NoExamplesError(f"{sheet.name} holds only totals. {rows.AVERAGES}", [])
+    sheet = _in_one_case(sheet)
+    roles = stated_roles(sheet, options)
+    found = identify(sheet, roles, others, options)
+    used = [*found.candidates.columns, *found.examples.columns, *found.repeats, *roles.values()]
+    free = (
+        sheet.without(used)
+        if options.metric or found.candidates.columns
+        else measures.in_percent(sheet.without(used))
+    )
+    numeric = [
+        c for c in free.columns if c.holds_results and not is_id(c) and c.name not in names.FACT
     ]
-    if not free:
-        return []
-    has_score = options.metric is not None or any(
-        measures.is_score(column) or column.name in names.PREDICTION for column in sheet.columns
+    is_said = options.candidates_in or options.example_column
+    if options.candidates_in == "rows" or (
+        not is_said and orientation.is_on_its_side(sheet, found, [] if options.label else numeric)
+    ):
+        return _transposed(sheet, found.candidates, options)
+    orientation.check_split(sheet, used)
+    keys = [*found.examples.columns, *filter(None, [roles.get("runs")]), *sheet.called(names.SEED)]
+    keys = [key for key in keys if key.name != POSITION]
+    is_by_file = any(
+        all(overlaps(key, other) for key in keys)
+        and all(other.called([c.name]) for c in numeric[:20])
+        for other in others
     )
-    named = [c for c in free if c.name in names.CANDIDATE and (has_score or _has_names(sheet, c))]
-    if not has_score or (named and len(named[0].levels[1]) > 1):
-        return named[:1]
-    # Runs of a named model, or in one file of several, are repeats.
-    may_be_runs = is_alone and not named
-    doubtful = [c for c in free if c not in named and (may_be_runs or c.name not in names.REPEAT)]
-    return [c for c in doubtful if _varies_within_examples(sheet, c, options)][:1] or named[:1]
+    is_by_row = is_by_file or found.candidates.size > 1
+    if (label := roles.get("label")) and not options.columns:
+        columns = predictions.predicting(free, label, is_by_row, options)
+        is_one = len(columns) == 1 and (is_by_row or columns[0].name in names.PREDICTION)
+        results = Measured(columns, columns[0].name if is_one else "")
+    else:
+        results = measures.measured(free, found, is_by_row, options)
+    columns, measure = results.columns, measure or results.measure
+    ignored = [c for c in free.without(columns).columns if not (measure and measure in c.name)]
+    is_loss = False
+    if label is None:
+        columns = measures.with_successes(sheet, columns, options)
+        is_loss = direction.is_loss(free, columns, measure, options)
+    is_one = options.runs_in_columns or (
+        len(columns) == 1 and bool(measure or found.candidates.columns)
+    )
+    table = _laid_out(sheet, found, columns, ignored, roles, is_one, options)
+    if is_one and not found.candidates.columns:
+        table = replace(table, names=[""])
+    if is_one:
+        table = table.noting(f"Results come from {listed(c.name for c in columns)}.")
+    if is_loss:
+        table = table.noting(f"{listed([measure])} is taken to be better when lower.")
+    kind = kind_of(table.values, is_loss=is_loss) if measure and label is None else "scores"
+    if found.repeats and is_one and not is_loss and label is None and columns[0].is_binary:
+        kind = "pass rates"
+    return replace(table, kind=kind, measure=measure)
 
 
-def _has_names(sheet: Sheet, column: Column) -> bool:
-    """Tell a column of candidates from one candidate that is called "model" or "system"."""
-    if len(column.levels[1]) == 1 < sheet.n_rows:
-        return False
-    if not column.holds_results:
-        return True
-    are_steps = sheet.n_rows > 2 and column.is_distinct
-    return column.is_whole and (are_steps or _is_crossed_with_ids(sheet, column))
+def _in_one_case(sheet: Sheet) -> Sheet:
+    """Merge names that differ only in letter case, unless that would merge two results."""
+    if not sheet.called(names.CANDIDATE):
+        return sheet
+    keys = sheet.called(names.CANDIDATE | names.EXAMPLE | names.REPEAT)
+    merged = {column: column.caseless() for column in keys}
+    if all(column is twin for column, twin in merged.items()):
+        return sheet
+    if Key.of(keys, sheet.n_rows).size > Key.of([*merged.values()], sheet.n_rows).size:
+        return sheet
+    sheet = replace(sheet, columns=[merged.get(column, column) for column in sheet.columns])
+    return sheet.noting("Names that differ only in letter case are taken to be the same.")
 
 
-def _is_crossed_with_ids(sheet: Sheet, column: Column) -> bool:
-    ids = Key.of([c for c in sheet.columns if c.name in names.EXAMPLE], sheet.n_rows)
-    key = Key.of([column], sheet.n_rows)
-    return ids.size > 2 and sheet.n_rows == ids.n_pairs(key) == ids.size * key.size
-
-
-def _varies_within_examples(sheet: Sheet, column: Column, options: ReadOptions) -> bool:
-    """A prompt or a run is a candidate only if each example has several."""
-    pool = [c for c in sheet.columns if c is not column and identity.is_named_id(c)]
-    examples = Key.of(identity.first_id(sheet, pool, options, is_shared=True), sheet.n_rows)
-    n_pairs = examples.n_pairs(Key.of([column], sheet.n_rows))
-    return bool(examples.columns) and not column.is_distinct and n_pairs >= 1.5 * examples.size
-
-
-def _result_columns(
-    sheet: Sheet, named: Sequence[Column], roles: Roles, options: ReadOptions, is_alone: bool
-) -> list[Column]:
-    if options.metric is not None and options.label is None:
-        return [sheet.named(options.metric, "--metric, which without --label names a column")]
-    ids = [sheet.named(name, "--example-column") for name in options.example_column]
-    free = sheet.without([*named, *ids, *roles.values()]).columns
-    if "label" in roles:
-        free = predictions.could_predict(free, roles["label"], options)
-        return [c for c in measures.without_details(sheet, free) if c.name not in names.VERDICT]
-    numeric = [c for c in free if c.name not in _NEVER_RESULTS and c.holds_results]
-    is_long = bool(named) and not all(column.is_distinct for column in named)
-    results = measures.without_details(sheet, numeric)
-    results = measures.without_total_columns(results, keep_scores=is_long or not is_alone)
-    return results if named or options.candidates_in else measures.of_one_kind(sheet, results)
-
-
-def _is_on_its_side(sheet: Sheet, named: Sequence[Column], results: Sequence[Column]) -> bool:
-    """Whether each candidate has one row of 0/1 results. One row of other numbers is refused."""
-    key = Key.of(named, sheet.n_rows)
-    has_ids = any(c.name in names.EXAMPLE and not c.is_distinct for c in sheet.columns)
-    if has_ids or key.size == 1 < sheet.n_rows:
-        return False
-    if key.size < sheet.n_rows and (len(results) < 3 or any(map(measures.is_score, results))):
-        return False
-    if key.size < sheet.n_rows and any(map(identity.is_named_id, sheet.without(named).columns)):
-        return False
-    if len(results) > 2 and all(c.is_binary and not measures.is_score(c) for c in results):
-        return True
-    raise InputError(
-        f"{sheet.name} has a row for each {quoted(named[0].name)}, and seems to hold averages "
-        f"({listed((column.name for column in results), 3)}). {AVERAGES} If each column is in "
-        "fact one example, pass --candidates-in rows."
+def _laid_out(
+    sheet: Sheet,
+    found: Identity,
+    columns: Sequence[Column],
+    ignored: Sequence[Column],
+    roles: Roles,
+    is_one: bool,
+    options: ReadOptions,
+) -> Table:
+    candidates, examples, repeats = found
+    notes, has_ids = [], bool(examples.columns)
+    runs = roles.get("runs") or next((c for c in ignored if c.name in names.SEED), None)
+    if not has_ids:  # runs of one length list the same examples in one order
+        lengths = np.bincount(runs.levels[0]) if runs else [sheet.n_rows]
+        has_ids = not np.ptp(lengths) and 1 < len(lengths) <= lengths[0]
+        positions = occurrences(runs.levels[0]) if runs and has_ids else np.arange(sheet.n_rows)
+        examples = Key((Column("", positions),), positions, int(positions.max()) + 1)
+    elif not all(is_id(column) for column in examples.columns) or candidates.size > 1:
+        notes.append(f"Examples come from {listed(examples.headings)}.")
+    if candidates.size > 1:
+        notes.insert(0, f"Candidates come from {listed(candidates.headings)}.")
+    for column in (*candidates.columns[:1], *examples.columns):
+        require_filled(sheet, column)
+    roles = with_design(roles, [*repeats, *ignored], candidates, examples, options)
+    values, runs = values_of(sheet, columns, roles.get("label"), options), roles.get("runs")
+    if has_repeats := candidates.n_pairs(examples) < sheet.n_rows:
+        notes.append("Rows of one candidate and example are repeats, and averaged.")
+    order = np.lexsort([c.levels[0] for c in repeats]) if has_repeats and repeats else None
+    headings = [c.name or f"column {number}" for number, c in enumerate(columns, 1)]
+    is_named = options.candidate_column and len(columns) > 1
+    if candidates.size == 1 and not (options.runs_in_columns or is_named):
+        headings = candidates.names() if is_one and candidates.columns else headings
+        table = Table(values=values, names=headings, facts=facts_of(sheet, roles))
+        table = replace(table, examples=_ids(examples, examples.codes) if has_ids else None)
+        table = table if order is None else table.take(order)
+    else:
+        own = candidates.names(with_headings=True) if candidates.columns else [""]
+        width = len(columns)
+        codes, seeds = (
+            candidates.codes[:, np.newaxis],
+            runs.levels[0][:, np.newaxis] if runs else None,
+        )
+        if options.runs_in_columns:
+            seeds = np.arange(width) + 0 * codes
+        elif width > 1:
+            codes = codes * width + np.arange(width)
+            own = [f"{name} / {heading}" for name in own for heading in headings]
+        parts = (values, examples.codes[:, np.newaxis], codes, *([] if seeds is None else [seeds]))
+        picked = slice(None) if order is None else order
+        entries = Entries(*(np.broadcast_to(part, values.shape)[picked].ravel() for part in parts))
+        laid_out = pivot(sheet.name, entries, len(own), are_predictions="label" in roles)
+        facts = facts_of(sheet, {role: c for role, c in roles.items() if role != "runs"}, examples)
+        facts = {role: fact[laid_out.examples] for role, fact in facts.items()}
+        if seeds is not None:  # under the file's own labels, which tell another file's runs apart
+            facts["runs"] = np.array(runs.levels[1] if runs else headings, object)[laid_out.runs]
+        gone = [] if "label" in roles else rows.derived(own, list(laid_out.values.T))
+        table = Table(
+            values=np.delete(laid_out.values, gone, axis=1) if gone else laid_out.values,
+            names=np.delete(np.array(own, object), gone).tolist(),
+            examples=_ids(examples, laid_out.examples),
+            facts=facts,
+        )
+        notes += [f"Left out {listed(own[j] for j in gone)}, made from the others."] if gone else []
+        notes += coverage(table, laid_out.examples)
+    texts = [c for c in ignored if c.name in names.CONTENT and not c.holds_results]
+    texts = [c for c in texts if examples.determines(c)][:1]
+    return replace(table, contents=[digest(x) for c in texts for x in c.levels[1] if x]).noting(
+        *sheet.notes, *notes, *role_notes(roles, options), *ignored_notes(ignored, roles)
     )
 
 
-def _is_one_candidate(
-    sheet: Sheet, results: Sequence[Column], options: ReadOptions, is_alone: bool
-) -> bool:
-    """Whether the columns are named for what they measure, and the file for the candidate."""
-    if options.label is not None:
-        return len(results) == 1 and results[0].name in names.PREDICTION
-    if options.metric is not None:
-        return True
-    scores = [column for column in results if measures.is_score(column)]
-    if options.candidates_in == "columns" or not scores:
-        return False
-    if len(scores) == len(results) or (not is_alone and len(results) - len(scores) <= 3):
-        return True
-    if options.states_direction and scores[0].name in names.LOSS:
-        return False
-    name = quoted(scores[0].name)
-    raise InputError(
-        f"{sheet.name}: {name} is named like a score or a loss, and other columns like candidates. "
-        f"Pass --metric {name} to read it alone, --ignore {name} to leave it out, or "
-        "--candidates-in columns if it is a candidate too."
+def _ids(examples: Key, codes: NDArray[np.intp]) -> list[str]:
+    ids: list[str] = np.array(examples.names(), object)[codes].tolist()
+    return ids
+
+
+def _transposed(sheet: Sheet, candidates: Key, options: ReadOptions) -> Table:
+    if roles := [role for role in options.roles if role != "group" or options.group != "repo"]:
+        raise InputError(
+            f"{sheet.name} has a row for each candidate, so no column can be the {roles[0]} of "
+            "the examples. Turn it with overpick convert, and add the column there."
+        )
+    first = sheet.columns[0]
+    is_name = first.name in names.REPEAT | names.HOLDS_NAMES or not first.holds_results
+    key = candidates if candidates.columns else Key.of([first] if is_name else [], sheet.n_rows)
+    free, found = sheet.without(key.columns), Identity(key, Key.of([], sheet.n_rows), [])
+    columns = [c for c in free.columns if c.holds_results and c.name not in names.AMOUNT]
+    if options.columns or options.success or not columns:
+        columns = list(measures.measured(free, found, False, options).columns)
+    totals = rows.derived([c.name for c in columns], [c.numbers for c in columns])
+    columns = [column for j, column in enumerate(columns) if j not in totals]
+    ignored, columns = (
+        free.without(columns).columns,
+        measures.with_successes(sheet, columns, options),
     )
+    direction.is_loss(free, columns, "", options)
+    return Table(
+        values=values_of(sheet, columns, None, options).T,
+        names=_ids(key, key.codes) if key.columns else list(map(str, range(sheet.n_rows))),
+        examples=[column.name for column in columns],
+    ).noting(
+        *sheet.notes,
+        "Each row is a candidate, and each column an example.",
+        *ignored_notes(ignored, {}),
+    )
+
+
+def values_of(
+    sheet: Sheet, columns: Sequence[Column], label: Column | None, options: ReadOptions
+) -> NDArray[Any]:
+    if label is not None:
+        return np.stack([predictions.predictions(sheet, c, label, options) for c in columns]).T
+    parts = [sheet.results(column) for column in columns]
+    values = np.empty((sheet.n_rows, len(parts)), np.result_type(*{x.dtype for x in parts}), "F")
+    np.concatenate(parts, out=values.ravel("F"))
+    values.flags.writeable = False  # so that Results need not copy it
+    return compact(values)
+
+
+def ignored_notes(columns: Sequence[Column], roles: Roles) -> list[str]:
+    ignored = [c for c in columns if c not in roles.values() and not c.name.startswith("(")]
+    notes = [f"Ignored {counted(len(ignored), 'column')}: {listed(c.name for c in ignored)}."]
+    for column in ignored[:20]:
+        if names.key(column.name) in ("weight", "weights") and "weights" not in roles:
+            notes.append(SamplingNote(f"To weight the examples: {option('weights', column.name)}."))
+        elif is_id(column) and "group" not in roles and 2 * column.n_levels <= len(column.values):
+            flag = option("group", column.name)
+            notes.append(SamplingNote(f"If examples that share it are alike, pass {flag}."))
+    return notes if ignored else []

@@ -1,177 +1,273 @@
-"""Which columns hold results."""
+"""Which columns hold the results."""
 
+import operator
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
+from overpick._data.outliers import central_column, sample_of, unlike
 from overpick._readers import cells
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import listed
-from overpick._readers.sheet import Column, Sheet
-from overpick._readers.tables.identity import is_named_id
-from overpick._readers.tables.totals import is_extreme_column, is_total_column
-from overpick._util.errors import InputError
-
-_SCORE_NAMES = (names.VERDICT, names.SCORE, names.LOSS, names.OTHER_SCORE)  # in order of choice
-_GLANCE = 50
-_ENOUGH_ROWS = 10  # for whole numbers not to be all different by chance
-_MARKS = names.VERDICT | names.SCORE
-_KINDS = names.ANY_SCORE | names.PREDICTION | names.LABEL
-_NEVER_RESULTS = names.DETAIL | names.LABEL
-_NEVER_EMPTY_CANDIDATE = (
-    _KINDS
-    | names.DETAIL
-    | names.MAYBE_DETAIL
-    | names.USAGE
-    | names.TOTAL
-    | names.EXAMPLE
-    | names.MAYBE_EXAMPLE
-    | names.CLUSTER
-    | names.GROUP
-    | names.STRATUM
-    | names.WEIGHT
-    | names.SECTION
-    | names.REMARK
+from overpick._readers.phrases import listed, quoted
+from overpick._readers.questions import (
+    AmbiguousError,
+    Answer,
+    InapplicableError,
+    NoExamplesError,
+    answer,
 )
+from overpick._readers.sheet import Column, Sheet
+from overpick._readers.tables import predictions, rows
+from overpick._readers.tables.identity import Identity, is_id
+from overpick._readers.tables.roles import matches
+from overpick._util.errors import option
+
+_GLANCE, _FEW_WORDS = 200, 6
+_COMPARISON = re.compile(r"([<>]=?)\s*(-?\d*\.?\d+)")
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_SEPARATORS = re.compile(r"[_ ./:-]+")
+_RESULT = names.GAIN | names.LOSS | names.ANY_RESULT
+_BOOKKEEPING = names.AMOUNT | names.FACT | names.LABEL
+_NEVER_EMPTY_CANDIDATE = _BOOKKEEPING | names.METRIC | names.REMARK | names.MAYBE_EXAMPLE
+_NEVER_EMPTY_CANDIDATE |= names.GROUP | names.SECTION | names.TOTAL | names.PREDICTION
+_ALL = answer("every column is a candidate", candidates_in="columns")
 
 
-def is_score(column: Column) -> bool:
-    """Whether the column is named for what it measures, and not for a candidate."""
-    return column.name in names.ANY_SCORE and column.holds_results
+class Measured(NamedTuple):
+    columns: Sequence[Column]
+    measure: str = ""  # what they measure, if that is their name, or a part of each name
 
 
-def is_mark(column: Column) -> bool:
-    """Whether the column says that it marks answers right or wrong, so that it predicts nothing."""
-    kind = names.key(column.name).rpartition("_")[2]
-    return column.is_binary and (column.name in names.VERDICT or kind in _MARKS)
+def measured(sheet: Sheet, found: Identity, is_by_row: bool, options: ReadOptions) -> Measured:
+    """Choose among the sheet's columns. With `is_by_row`, rows or files name the candidates."""
+    if options.columns:
+        stated = [c for c in sheet.columns if matches(c.name, options.columns)]
+        stated = stated or [sheet.named(options.columns[0], "columns")]
+        return Measured(stated, stated[0].name if is_by_row and len(stated) == 1 else "")
+    if options.metric is not None:
+        return _of_metric(sheet, options.metric)
+    numeric = [c for c in sheet.columns if c.holds_results and not is_id(c)]
+    if not numeric or options.success:
+        words = [c for c in sheet.columns if options.success and _with_success(c, options).n_filled]
+        words = [c for c in words if not is_id(c) and _with_success(c, options).numbers.any()]
+        if not (numeric := words):
+            raise _which_score(sheet, [])
+    if options.candidates_in or options.runs_in_columns:
+        is_by_row = False
+    elif not is_by_row:
+        plain = [c for c in numeric if c.name not in _BOOKKEEPING]
+        is_by_row = bool(plain) and all(c.name in names.METRIC for c in plain)
+    if not is_by_row:
+        return _candidates(sheet, numeric, options)
+    scores = [c for c in numeric if not _is_aside(c, found)]
+    is_named = len(scores) == 1 and scores[0].name in _RESULT
+    if not is_named and (len(scores) != 1 or _other_answers(sheet, numeric)):
+        raise _which_score(sheet, scores or ([] if _other_answers(sheet, numeric) else numeric))
+    return Measured(scores, scores[0].name)
 
 
-def of_one_kind(sheet: Sheet, columns: list[Column]) -> list[Column]:
-    """Where each candidate has several columns, a_correct and a_score say, keep the verdicts."""
-    parts = [names.key(column.name).rpartition("_") for column in columns]
-    kinds = [
-        kind if stem and not kind.isdigit() and kind in _KINDS else "" for stem, _, kind in parts
+def _of_metric(sheet: Sheet, metric: str) -> Measured:
+    """Return the column of this name, or each candidate's whose name starts or ends with it."""
+    family = [c for c in sheet.columns if c.name.casefold() == metric.casefold()]
+    family = family or [
+        c for c in sheet.columns if metric.casefold() in _affixes(c.name.casefold())
     ]
-    stems = [stem for (stem, _, _), kind in zip(parts, kinds, strict=True) if kind]
-    if len(set(stems)) == len(stems) or len(set(kinds) - {""}) < 2:
-        return columns
-    verdicts = {kind for kind in kinds if kind in names.VERDICT}
-    if len(verdicts) != 1:
-        measures = listed(sorted(set(kinds) - {""}))
-        raise InputError(
-            f"{sheet.name} has several measures of each candidate: {measures}. Leave out all but "
-            f"one, as in --ignore '*{max(kinds)}'."
-        )
-    return [column for column, kind in zip(columns, kinds, strict=True) if kind in verdicts]
+    family = family or [sheet.named(metric, "metric")]
+    # A path that all share, as in models.small.correct, is no part of a candidate's name.
+    paths = [column.name.split(".") for column in family]
+    if len(family) > 1 and all(f".{metric}." in f".{c.name}." != f".{metric}." for c in family):
+        shared = {part for part in paths[0] if part[:1].isalpha() and all(part in p for p in paths)}
+        own = [".".join(part for part in path if part not in shared) for path in paths]
+        family = [replace(column, name=name) for column, name in zip(family, own, strict=True)]
+    return Measured(family, metric)
 
 
-def the_score(sheet: Sheet, columns: Sequence[Column], options: ReadOptions) -> Column:
-    """Choose the one column of results that a long table, or a candidate's own file, has."""
-    kinds = _SCORE_NAMES if options.label is None else (names.PREDICTION,)
-    named = ([column for column in columns if column.name in kind] for kind in kinds)
-    choices = next(filter(None, named), list(columns))
-    if len(choices) == 1:
-        return choices[0]
-    if not choices:
-        raise no_results(sheet)
-    fix = "Choose one with --metric" if options.label is None else "Leave one, with --ignore"
-    raise InputError(
-        f"{sheet.name} has several columns of results: {listed((c.name for c in choices), 12)}. "
-        f"{fix}; or if each is a candidate, pass --candidates-in columns."
-    )
+def _affixes(name: str) -> dict[str, str]:
+    """Return each way to start or end a name at a separator, with the rest of the name."""
+    cuts = [(name[: cut.start()], name[cut.end() :]) for cut in _SEPARATORS.finditer(name[:200])]
+    return dict(cuts) | {end: start for start, end in cuts}
 
 
-def no_results(sheet: Sheet) -> InputError:
-    return InputError(
-        f"{sheet.name} has no column of results among {listed(c.name for c in sheet.columns)}. "
-        "Cells should be numbers, true or false, or pass or fail. For predictions, name the true "
-        "labels with --label, and for probabilities the --metric too. If the fields were not "
-        "told apart, pass --delimiter."
-    )
-
-
-def without_details(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
-    """Leave out ids, labels, and facts about the example such as its length or latency."""
-    kept = [
-        column for column in columns if not (is_named_id(column) or column.name in _NEVER_RESULTS)
-    ]
-    kept = [column for column in kept if not _is_aside(column)] or kept
-    suspects = [column for column in kept if _could_be_id(column)] if len(kept) > 1 else []
-    if not suspects:
-        return kept
-    is_unlike_ids = 2 * sum(map(_is_unlike_ids, kept[:_GLANCE])) >= len(kept[:_GLANCE])
-    leader = None if any(map(is_named_id, sheet.columns)) else sheet.columns[0]
-    ids = {column for column in suspects if is_unlike_ids or _counts_rows(column, column is leader)}
-    return [column for column in kept if column not in ids]
-
-
-def with_empty(sheet: Sheet, results: Sequence[Column]) -> list[Column]:
-    """Add the candidates that have no result at all: a run that crashed must not go unseen."""
-    kept = set(results)
-    return [
-        column
-        for column in sheet.columns
-        if column in kept or (column.name not in _NEVER_EMPTY_CANDIDATE and _is_empty(column))
-    ]
-
-
-def _is_empty(column: Column) -> bool:
-    first = cells.meaning(column.cell(0))  # spares a look at every word of a column of text
-    return first is not None and not column.n_filled
-
-
-def _is_aside(column: Column) -> bool:
-    return not column.is_binary and (
-        column.name in names.MAYBE_DETAIL or column.name in names.USAGE
-    )
-
-
-def _could_be_id(column: Column) -> bool:
-    """Whether these are distinct whole numbers, and not 0s and 1s with one slip of the hand."""
-    if column.is_share or column.n_unreadable or not column.is_whole:
+def _is_aside(column: Column, found: Identity) -> bool:
+    """Whether a column is known not to be the score of a long table or a candidate's own file."""
+    if column.name in names.LABEL | names.PREDICTION and column.name not in names.METRIC:
+        return column.name not in _RESULT or not column.is_binary
+    if column.name in _RESULT:
         return False
-    start = column.numbers[: 4 * _GLANCE]
-    return len(np.unique(start)) == len(start) and (start > 1).sum() > 1 and column.is_distinct
+    if found.candidates.size > 1 and found.examples.determines(column):
+        return True  # it is the same for every candidate
+    return column.name in names.FACT or (column.name in names.AMOUNT and not column.is_binary)
 
 
-def _is_unlike_ids(column: Column) -> bool:
-    start = column.numbers[: 4 * _GLANCE]
-    if column.is_share or len(start) < _ENOUGH_ROWS:
-        return column.is_share
-    return not column.is_whole or len(np.unique(start)) < 0.6 * len(start)
+def _which_score(sheet: Sheet, scores: Sequence[Column]) -> AmbiguousError:
+    ranked = sorted(scores, key=lambda c: (c.name not in names.GAIN, c.name not in names.METRIC))
+    named = [c for c in ranked if c.name in _RESULT]
+    answers = [answer(f"the score is {quoted(c.name)}", metric=c.name) for c in ranked]
+    answers = answers if named else answers + _other_answers(sheet, scores)
+    if len(scores) > 1 and len({c.name.rstrip("0123456789") for c in scores}) == 1:
+        answers.insert(0, answer("the columns are runs of one candidate", runs_in_columns=True))
+    if len(scores) > 1 and not any(c.name in names.METRIC for c in scores):
+        answers.append(_ALL)
+    if scores:
+        which = listed((column.name for column in ranked), 12)
+        return AmbiguousError(f"{sheet.name}: the results could be in {which}.", answers)
+    return NoExamplesError(
+        f"{sheet.name} has no plain results among {listed(c.name for c in sheet.columns)}. Name "
+        f"true labels with {option('label')}, or a word for success with {option('success')}.",
+        answers,
+    )
 
 
-def _counts_rows(column: Column, comes_first: bool) -> bool:
-    numbers = column.numbers.astype(float)
-    is_rising = comes_first and len(numbers) >= 5 and (np.diff(numbers) > 0).all()
-    return bool(is_rising or (len(numbers) >= _ENOUGH_ROWS and np.ptp(numbers) == len(numbers) - 1))
-
-
-def without_total_columns(columns: Sequence[Column], *, keep_scores: bool = False) -> list[Column]:
-    """Leave out columns that are named as totals of the candidates, and are not one themselves.
-
-    In a long table or a candidate's own file, a score that sums up others is the one to keep.
-    """
-    named = {column for column in columns if column.name in names.EXTREME}
-    if named:
-        parts = [c for c in columns if c not in named and not _may_be_total(c)]
-        columns = [c for c in columns if c not in named or not is_extreme_column(c, parts)]
-    rest = [
-        column
-        for column in columns
-        if column.is_binary or not _may_be_total(column) or (keep_scores and is_score(column))
+def _other_answers(sheet: Sheet, numeric: Sequence[Column]) -> list[Answer]:
+    """Offer the readings in which results are words, or are predictions of a label."""
+    answers = [x for label in sheet.called(names.LABEL) for x in predictions.answers(sheet, label)]
+    texts = [c for c in sheet.columns[:_GLANCE] if not c.holds_results and not is_id(c)]
+    texts = [c for c in texts if 1 < c.n_levels <= min(_FEW_WORDS, sheet.n_rows / 2)]
+    verdicts = [c for c in texts if c.name in _RESULT or _success_words(c)[0] in names.GAIN]
+    if len(texts) > 1 and len({frozenset(c.levels[1]) for c in texts}) == 1:
+        return answers + success_answers(texts[0])
+    words = [
+        x for c in verdicts or ([] if numeric else texts) for x in success_answers(c, metric=c.name)
     ]
-    are_binary = all(column.is_binary for column in rest)
-    plain = set(rest)
-    return [
-        column
-        for column in columns
-        if column in plain
-        or not rest
-        or not (is_total_column(column, rest) or (are_binary and not is_score(column)))
+    return words + answers if verdicts else answers + words
+
+
+def _success_words(column: Column) -> list[str]:
+    words = [word for word in column.levels[1] if word]
+    return sorted(words, key=lambda word: word not in names.GAIN or word in names.LIKE_LOSS)
+
+
+def success_answers(column: Column, **more: str) -> list[Answer]:
+    words = _success_words(column)[: 2 * _FEW_WORDS]
+    return [answer(f"{quoted(word)} is a success", **more, success=[word]) for word in words]
+
+
+def _candidates(sheet: Sheet, numeric: Sequence[Column], options: ReadOptions) -> Measured:
+    """Take the columns of a wide table for candidates, unless some seem to be something else."""
+    is_said = options.candidates_in or options.runs_in_columns or options.success
+    totals = rows.derived([c.name for c in numeric], [c.numbers for c in numeric])
+    kept = [column for j, column in enumerate(numeric) if j not in totals]
+    if not is_said and (family := _one_family(sheet, kept)):
+        return family
+    named = {column for column in kept if column.name in _BOOKKEEPING}
+    if 0 < len(named) < len(kept):
+        usual = sample_of([c.numbers for c in kept if c not in named][:_GLANCE])
+        is_unlike = unlike(sample_of([c.numbers for c in named]), usual, is_suspect=True)
+        kept = list(replace(sheet, columns=kept).without(compress(named, is_unlike)).columns)
+    if not is_said:
+        _check_alike(sheet, kept, options)
+    # A candidate with no result at all may be a run that crashed, which must not go unseen.
+    chosen = set(kept)
+    return Measured([c for c in sheet.columns if c in chosen or _is_empty_candidate(c)])
+
+
+def _is_empty_candidate(column: Column) -> bool:
+    is_empty = cells.meaning(column.cell(0)) is not None and not column.n_filled
+    return is_empty and column.name not in _NEVER_EMPTY_CANDIDATE
+
+
+def in_percent(sheet: Sheet) -> Sheet:
+    """Beside columns of bare percentages, 85% is 85."""
+    signed = {c for c in sheet.columns if c.words and c.cell(0).endswith("%") and c.holds_results}
+    bare = [c for c in sheet.columns if signed and c not in signed and c.holds_results]
+    bare = [c for c in bare if c.name not in _BOOKKEEPING | names.TOTAL and not is_id(c)]
+    if not bare or not all(1 < np.nanmax(c.numbers) <= 100 for c in bare):
+        return sheet
+    columns = [Column(c.name, 100.0 * c.numbers) if c in signed else c for c in sheet.columns]
+    return replace(sheet, columns=columns)
+
+
+def _one_family(sheet: Sheet, columns: Sequence[Column]) -> Measured | None:
+    """Where names such as a_bleu and a_f1 give each candidate several measures, ask for one."""
+    stems: dict[str, set[str]] = {}
+    for column in columns[:_GLANCE]:
+        for affix, stem in _affixes(column.name).items():
+            stems.setdefault(affix, set()).add(stem)
+    families = {affix: its for affix, its in stems.items() if 1 < len(its) < len(columns[:_GLANCE])}
+    if not (known := [affix for affix in families if affix in names.METRIC]):
+        return None
+    others = [affix for affix, its in families.items() if its == families[known[0]]]
+    choices = sorted(dict.fromkeys(known + others), key=lambda affix: affix not in names.GAIN)
+    rest = [c for c in columns if choices[0] not in _affixes(c.name)]
+    if all(c.name in _BOOKKEEPING and not c.is_binary for c in rest):
+        return _of_metric(sheet, choices[0])
+    answers = [answer(f"the score is {quoted(affix)}", metric=affix) for affix in choices]
+    question = f"{sheet.name} seems to have several measures of each candidate: {listed(choices)}."
+    raise AmbiguousError(question, [*answers, _ALL])
+
+
+def _check_alike(sheet: Sheet, kept: Sequence[Column], options: ReadOptions) -> None:
+    """Ask about the columns that may be a fact, a measure or the label of the others."""
+    sample = sample_of([column.numbers for column in kept])
+    odd = [c for c in compress(kept, unlike(sample, sample)) if not _has_strays(c)]
+    if options.states_direction and odd:  # then only a column that would win is worth a question
+        sign = 1 if options.higher_is_better else -1
+        odd = odd if max(kept, key=lambda c: sign * np.nanmean(c.numbers)) in odd else []
+    named = [
+        c for c in kept if c.name in _BOOKKEEPING and not (c.is_binary and c.name in names.AMOUNT)
     ]
+    measures = [c for c in kept if c.name in names.METRIC and not options.states_direction]
+    doubts = list(dict.fromkeys([*named, *odd, *measures])) if len(kept) > 1 else []
+    labels = [c for c in doubts if c.name in names.LABEL]
+    if not (doubts or options.states_direction or kept[0].name in names.GAIN):
+        labels = [c for c in sheet.called(names.LABEL) if predictions.answers(sheet, c)]
+        guesses = [c for c in kept[:_GLANCE] if c.name in names.PREDICTION]
+        centre = None if options.ignore else central_column(sample)
+        if 2 * len(guesses) > len(kept[:_GLANCE]):
+            labels += [c for c in sheet.without(guesses).columns if predictions.answers(sheet, c)]
+        elif centre is not None and not _is_one_of(kept[centre], kept):
+            labels.append(kept[centre])
+        doubts = list(dict.fromkeys(labels))
+    if not doubts:
+        return
+    which = listed(column.name for column in doubts)
+    left_out = answer(f"{which} left out", ignore=[column.name for column in doubts])
+    ways = [x for c in (labels or doubts)[:2] for x in predictions.answers(sheet, c)]
+    scores = [answer(f"the score is {quoted(c.name)}", metric=c.name) for c in measures]
+    raise AmbiguousError(
+        f"{sheet.name}: by name or by value, {which} may be no candidate like the other columns, "
+        "but their label or some other fact.",
+        [*scores, *ways, left_out, _ALL] if labels else [*scores, left_out, *ways, _ALL],
+    )
 
 
-def _may_be_total(column: Column) -> bool:
-    return column.name in names.TOTAL or column.name in names.VERDICT
+def _is_one_of(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether a name is a baseline's, or numbered as others are. Variants surround those too."""
+    stems = [other.name.rstrip("0123456789") for other in columns]
+    return column.name in names.LIKE_CANDIDATE or stems.count(column.name.rstrip("0123456789")) > 1
+
+
+def _has_strays(column: Column) -> bool:
+    """Whether words, or one number, stand among 0s and 1s, which is a question about cells."""
+    values = set(np.unique(column.numbers[np.isfinite(column.numbers)]).tolist())
+    return bool(column.n_unreadable) or (len(values) == 3 and {0, 1} < values)
+
+
+def with_successes(sheet: Sheet, columns: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """Return the columns as numbers, or refuse the first cell that is no result."""
+    if options.success:
+        marked = [_with_success(column, options) for column in columns]
+        if all(c.is_binary for c in columns) and not any((c.numbers == 1).any() for c in marked):
+            message = f"{sheet.name} holds 0 and 1, and no {listed(options.success)}."
+            raise InapplicableError(message, "success")
+        return marked
+    for column in columns:
+        if column.n_unreadable and not column.holds_results:
+            words = listed(column.levels[1])
+            question = f"{sheet.name}: {quoted(column.name)} holds the words {words}."
+            raise AmbiguousError(question, success_answers(column))
+        sheet.results(column)
+    return list(columns)
+
+
+def _with_success(column: Column, options: ReadOptions) -> Column:
+    is_success = rows.fitting(column, options.success)
+    for test in filter(None, map(_COMPARISON.fullmatch, options.success)):
+        is_passed = _COMPARISONS[test[1]](column.numbers, float(test[2]))
+        is_success |= is_passed & np.isfinite(column.numbers)
+    return Column(column.name, np.where(np.isnan(column.numbers), np.nan, is_success))

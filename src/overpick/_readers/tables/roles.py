@@ -1,29 +1,30 @@
-"""The columns that say something about each example: its group, stratum, weight and label."""
+"""The columns that say something about each example: its group, task, weight, label and time."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from overpick._data.notes import SamplingNote
-from overpick._readers import vocabulary
+from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import quoted
 from overpick._readers.sheet import Column, Sheet
-from overpick._readers.tables.dates import times_of
+from overpick._readers.tables.dates import dates_of, times_of
+from overpick._readers.tables.keys import Key
 from overpick._readers.tables.predictions import classes
+from overpick._util.errors import option
 from overpick._util.text import counted
 
 Roles = Mapping[Role, Column]
 
 REPOSITORY = "repo"  # a group that SWE-bench ids hold, though no column names it
-_FEW_GROUPS = 30
-_USUAL_NAMES: dict[Role, vocabulary.Names] = {
-    "group": vocabulary.GROUP,
-    "strata": vocabulary.STRATUM,
-    "weights": vocabulary.WEIGHT,
+_MANY = 10  # groups to resample, or examples to a task
+_USUAL_NAMES: dict[Role, names.Names] = {
+    "group": names.GROUP,
+    "strata": names.STRATUM,
+    "weights": names.WEIGHT,
 }
 
 
@@ -37,63 +38,77 @@ def matches(name: str, patterns: Collection[str]) -> bool:
     )
 
 
-def without_ignored(sheet: Sheet, options: ReadOptions) -> Sheet:
-    """Drop the columns of --ignore, and those with neither a name nor a cell."""
-    names = [column.name for column in sheet.columns]
-    unmatched = [p for p in options.ignore if not any(matches(name, [p]) for name in names)]
-    unwanted = [
-        column
-        for column in sheet.columns
-        if (options.ignore and matches(column.name, options.ignore))
-        or (not column.name and column.is_blank.all())
-    ]
-    notes = (f"No column matches --ignore {quoted(pattern)}." for pattern in unmatched)
-    return sheet.without(unwanted).noting(*notes)
-
-
-def asked_roles(sheet: Sheet, options: ReadOptions) -> dict[Role, Column]:
-    """Return the columns that options name."""
-    asked = options.roles
-    if options.group == REPOSITORY and not any(
-        matches(c.name, [REPOSITORY]) for c in sheet.columns
-    ):
-        del asked["group"]
-    return {role: sheet.named(name, f"--{role}") for role, name in asked.items()}
-
-
-def find_roles(sheet: Sheet, options: ReadOptions) -> dict[Role, Column]:
+def stated_roles(sheet: Sheet, options: ReadOptions) -> dict[Role, Column]:
     """Take the columns that options name, then those whose own names leave no doubt."""
-    roles = asked_roles(sheet, options)
+    asked = options.roles
+    if options.group == REPOSITORY and not sheet.called(names.Names(REPOSITORY)):
+        del asked["group"]
+    keywords = {"task": "macro" if options.macro else "task_column"}
+    roles = {role: sheet.named(x, keywords.get(role, role)) for role, x in asked.items()}
     for role, usual in _USUAL_NAMES.items():
-        if getattr(options, role) is None:
-            found = [c for c in sheet.columns if c.name in usual and c not in roles.values()]
-            if found and not found[0].is_blank.all():
-                roles[role] = found[0]
+        for column in sheet.called(usual) if getattr(options, role) is None else ():
+            if column not in roles.values() and not column.is_blank.all():
+                roles.setdefault(role, column)
     return roles
 
 
-def facts_of(sheet: Sheet, roles: Roles) -> dict[Role, NDArray[Any]]:
-    """Return each role's value in every row."""
+def with_design(
+    roles: Roles, columns: Sequence[Column], candidates: Key, examples: Key, options: ReadOptions
+) -> Roles:
+    """Add the seeds, tasks, groups and dates among `columns`, where the cells bear them out."""
+    found = dict(roles)
+    for column in (*examples.columns, *columns):
+        is_dated = dates_of(column) is not None
+        if column.name in names.SEED and column not in (*found.values(), *examples.columns):
+            runs = candidates.plus(column)  # a seed for each answer is no run
+            if 2 * runs.n_pairs(examples) > runs.size * examples.size:
+                found.setdefault("runs", column)
+        is_part = column in examples.columns[:-1]
+        is_named = is_dated or is_part or column.name in names.TASK | names.CLUSTER
+        if not is_named or column in found.values() or column.is_blank.any():
+            continue
+        # The date of an evaluation, unlike an example's own, differs among the example's rows.
+        if not examples.determines(column) or column.is_binary:
+            continue
+        n_levels = column.n_levels
+        are_large = n_levels * min(n_levels, _MANY) <= examples.size
+        if is_dated and n_levels > 1 and not options.no_time and "time" not in found:
+            found.setdefault("dates", column)
+        elif column.name in (names.SECTION if is_part else names.TASK) and are_large:
+            found.setdefault("task", column)
+        elif _MANY <= n_levels < examples.size and "strata" not in roles and not is_dated:
+            found.setdefault("group", column)
+    return found
+
+
+def facts_of(sheet: Sheet, roles: Roles, examples: Key | None = None) -> dict[Role, NDArray[Any]]:
+    """Return each role's value in every row; or for every example, whose rows must agree."""
     facts: dict[Role, NDArray[Any]] = {}
     for role, column in roles.items():
         if role != "runs":  # a candidate that is not random has no seed
             require_filled(sheet, column)
         if role == "weights":
-            facts[role] = weights = sheet.results(column).astype(float)
-            if (bad := ~(weights >= 0)).any():
+            fact = sheet.results(column).astype(float)
+            if (bad := ~(fact >= 0)).any():
                 raise sheet.bad_cell(column, int(bad.argmax()), "is no weight. Write 0 or more.")
         elif role in ("time", "dates"):
-            facts[role] = times_of(sheet, column)
+            fact = times_of(sheet, column)
         else:
-            facts[role] = classes(column, column) if role == "label" else column.texts
+            fact = classes(column, column) if role == "label" else column.texts
+        if examples is not None and role != "runs":
+            first = fact[examples.first]
+            if (differs := fact != first[examples.codes]).any():
+                complaint = f"differs from the {role} in an earlier row of the same example."
+                advice = f"Check {option('example_column')}, or use {option('ignore')}."
+                raise sheet.bad_cell(column, int(differs.argmax()), f"{complaint} {advice}")
+            fact = first
+        facts[role] = fact
     return facts
 
 
 def require_filled(sheet: Sheet, column: Column) -> None:
     if (blank := column.is_blank).any():
-        raise sheet.bad_cell(
-            column, int(blank.argmax()), "is empty. Fill it in, or delete the row."
-        )
+        raise sheet.bad_cell(column, int(blank.argmax()), "is empty. Fill it in, or drop the row.")
 
 
 def role_notes(roles: Roles, options: ReadOptions) -> list[str]:
@@ -101,47 +116,17 @@ def role_notes(roles: Roles, options: ReadOptions) -> list[str]:
     for role, column in roles.items():
         name = quoted(column.name)
         if role == "group":
-            notes += map(SamplingNote, _group_notes(column, options))
+            note = f"The {counted(column.n_levels, 'group')} of {name} are resampled whole."
+            other = f" If they are classes or fixed shares, pass {option('strata', column.name)}."
+            notes.append(SamplingNote(note if options.group else note + other))
         elif role == "strata":
-            values = counted(len(column.levels[1]), "value")
+            values = counted(column.n_levels, "value")
             notes.append(SamplingNote(f"The strata are the {values} of {name}."))
         elif role == "weights":
             notes.append(f"Examples are weighted by {name}.")
-        elif role == "runs":
-            notes += [f"Runs come from {name}."] * (len(column.levels[1]) > 1)
+        elif role in ("runs", "task") and column.n_levels > 1:
+            notes.append(f"{'Runs' if role == 'runs' else 'Tasks'} come from {name}.")
         elif role == "label":
-            notes.append(
-                f"Cells are predictions of {name}, scored by {options.metric or 'accuracy'}."
-            )
+            metric = options.metric or "accuracy"
+            notes.append(f"Cells are predictions of {name}, scored by {metric}.")
     return notes
-
-
-def _group_notes(column: Column, options: ReadOptions) -> list[str]:
-    name, n_groups = quoted(column.name), len(column.levels[1])
-    notes = [
-        f"The {counted(n_groups, 'group')} of {name} are resampled whole, so the answer is for "
-        "new groups."
-    ]
-    if options.group is None:
-        warning = "So few make the interval wide. " * (n_groups < _FEW_GROUPS)
-        notes.append(
-            f"{warning}If they are classes or other fixed shares, pass --strata {name}; if they "
-            f"do not matter, --ignore {name}."
-        )
-    return notes
-
-
-def per_example(
-    sheet: Sheet, roles: Roles, examples: NDArray[np.intp], first: NDArray[np.intp]
-) -> dict[Role, NDArray[Any]]:
-    """Return each role's value for every example of a long table, whose rows must agree."""
-    facts = facts_of(sheet, {role: column for role, column in roles.items() if role != "runs"})
-    for role, fact in facts.items():
-        if (differs := fact != fact[first][examples]).any():
-            raise sheet.bad_cell(
-                roles[role],
-                int(differs.argmax()),
-                f"differs from an earlier row of the same example, which can have only one {role}. "
-                "Check the ids (--example-column), or leave the column out with --ignore.",
-            )
-    return {role: fact[first] for role, fact in facts.items()}

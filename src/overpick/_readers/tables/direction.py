@@ -1,0 +1,105 @@
+"""Whether more is better, and whether every cell is a result on one scale."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from overpick._data.outliers import sample_of
+from overpick._readers import cells
+from overpick._readers import vocabulary as names
+from overpick._readers.options import ReadOptions
+from overpick._readers.phrases import listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
+from overpick._readers.sheet import Column, Sheet
+from overpick._readers.tables import predictions
+from overpick._util.errors import InputError, option
+
+_GLANCE = 200
+_CODE = re.compile(r"-1|-?9+")  # for "not run"
+_HIGHER = answer("more is better", higher_is_better=True)
+_LOWER = answer("less is better", lower_is_better=True)
+
+
+def is_loss(sheet: Sheet, columns: Sequence[Column], measure: str, options: ReadOptions) -> bool:
+    """Whether results that no option gives a direction are losses. Ask unless it is plain."""
+    are_binary = all(column.is_binary for column in columns)
+    worded = [
+        c for c in columns if any(x.casefold() in cells.VERDICTS for x in (c.words or ())[:20])
+    ]
+    if worded and (options.errors or options.lower_is_better):
+        raise InputError(
+            f"{sheet.name}: the cells of {quoted(worded[0].name)} say in words what is right and "
+            f"wrong. Leave out {option('errors', True)} and {option('lower_is_better', True)}."
+        )
+    has_gaps = are_binary and any(c.n_filled < len(c.values) for c in columns)
+    if has_gaps and not (measure or options.missing) and all(np.all(c.numbers) for c in columns):
+        failures = answer("an empty cell is a failure", missing="wrong")
+        raise AmbiguousError(f"{sheet.name} has only successes and empty cells.", [failures])
+    if options.states_direction or options.success or worded:
+        return False
+    if not are_binary:
+        _check_codes(sheet, columns)
+    if measure in names.LOSS and not any((column.numbers < 0).any() for column in columns):
+        return True
+    headings = [measure] if measure else [column.name for column in columns[:_GLANCE]]
+    doubts = [heading for heading in headings if heading in names.LIKE_LOSS]
+    # One model of several may be named after its loss function, and still be marked 0 or 1.
+    doubts = [] if are_binary and 2 * len(doubts) <= len(headings) else doubts
+    is_named = all(x in names.GAIN for x in headings)
+    if not is_named or names.key(measure) in ("score", "result"):
+        doubts += [x for x in (sheet.title, Path(sheet.name).stem) if x in names.LIKE_LOSS]
+    is_unnamed = not measure or measure in names.ANY_RESULT
+    if not doubts and (is_named or (is_unnamed and (are_binary or _look_like_scores(columns)))):
+        return False
+    lower = answer("1 means wrong", errors=True) if are_binary else _LOWER
+    is_higher_first = not doubts and all(column.is_share for column in columns)
+    answers = [_HIGHER, lower] if is_higher_first else [lower, _HIGHER]
+    if is_unnamed and not doubts and len(columns) > 1 and not options.candidates_in:
+        answers += [x for c in (columns[-1], columns[0]) for x in predictions.answers(sheet, c)[:1]]
+    reason = f"{listed(doubts, 3)} may speak of a loss" if doubts else "nothing says so"
+    raise AmbiguousError(
+        f"{sheet.name}: is more of {listed(headings, 3)} better? {reason[0].upper()}{reason[1:]}.",
+        answers,
+    )
+
+
+def _look_like_scores(columns: Sequence[Column]) -> bool:
+    """Whether values without a name are shares, percentages or marks up to 10, and no ranks."""
+    if all(column.is_share for column in columns):
+        return True
+    sample = sample_of([column.numbers for column in columns[:_GLANCE]])
+    values = sample[np.isfinite(sample)]
+    if not len(values) or values.min() < 0 or values.max() > 100:
+        return False
+    if values.max() > 10:
+        return bool(np.median(values) > 30)  # errors crowd near 0
+    are_ranks = (
+        len(columns) > 1 and (sample.sum(axis=0) == len(sample) * (len(sample) + 1) / 2).all()
+    )
+    return not are_ranks and not (values % 0.25).any() and not predictions.are_classes(sample)
+
+
+def _check_codes(sheet: Sheet, columns: Sequence[Column]) -> None:
+    """Ask about a number that stands apart from all the others, as -1 or 999 for a gap does."""
+    for pick, sign in ((np.fmin, -1), (np.fmax, 1)):
+        extremes = [pick.reduce(column.numbers) for column in columns]
+        extreme = float(pick.reduce(extremes))
+        text = cells.spelled(extreme)
+        if 0 <= extreme <= 1 or not extreme.is_integer():
+            continue
+        rest = [
+            column.numbers[np.isfinite(column.numbers) & (column.numbers != extreme)]
+            for column in columns
+        ]
+        nearest = max((sign * float(pick.reduce(x)) for x in rest if len(x)), default=np.inf)
+        is_apart = _CODE.fullmatch(text) and sign * extreme > 2 * nearest
+        n_cells = sum(column.n_filled for column in columns)
+        is_slip = nearest == 1 and extreme > 2 and n_cells - sum(map(len, rest)) <= 3
+        if is_apart or is_slip:
+            column = columns[extremes.index(extreme)]
+            row = int((column.numbers == extreme).argmax())
+            place = sheet.bad_cell(column, row, "is unlike the other results. Correct it.")
+            gap = answer(f"{text} stands for a missing result", gap=[text])
+            raise AmbiguousError(str(place), [gap, _HIGHER, _LOWER])
