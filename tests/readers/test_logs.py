@@ -183,7 +183,7 @@ def test_swe_bench_needs_the_size_of_the_set(save, tmp_path, scores, notes, refu
     ids = ["o__r-1", "o__r-2", "o__s-3", "o__s-4"]
     a = save(json.dumps({"resolved": ids[:2]}), "runs/a/results/results.json")
     save(json.dumps({"resolved": ids[1:2]}), "runs/b/results/results.json")
-    assert "instances=500" in refusal(tmp_path)
+    assert "instances='500'" in refusal(tmp_path)
     assert scores(tmp_path, instances=5) == {"a": 0.4, "b": 0.2}
     listed = save("\n".join(ids), "ids.txt")
     assert scores(a, instances=listed) == {"a": 0.5}

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -85,17 +86,28 @@ def test_examples_are_paired_and_grouped_as_in_the_control(name, control, option
 
 
 @pytest.mark.parametrize(
-    ("name", "complaint"),
+    ("name", "complaint", "flags", "score"),
     [
-        ("inspect_f1", "Inspect gives 'mockllm/B' 0.5714"),
-        ("inspect_invalidated", "5 of 12 samples are invalidated"),
-        ("lm_shots", "'big', 'other' have the same examples"),
-        ("promptfoo_table.csv", "Export JSON"),
-        ("trec-eval-q", "has 2 metrics"),
+        ("inspect_f1", "Inspect gives 'mockllm/B' 0.5714", "--pooled", 10 / 12),
+        ("inspect_invalidated", "5 of 12 samples are invalidated", "--missing wrong", 7 / 12),
+        ("lm_shots", "'big', 'other' have the same examples", "--tasks-as-candidates", 0.9),
+        ("trec-eval-q", "has 2 metrics", "--metric map", 0.500647),
     ],
 )
-def test_refusals(name, complaint, refusal):
-    assert complaint in refusal(LOGS / name)
+def test_each_offered_command_works(name, complaint, flags, score, cli):
+    refused = cli("audit", LOGS / name)
+    assert refused.status == 2
+    assert complaint in refused.err
+    lines = [line.strip() for line in refused.err.splitlines()]
+    commands = [shlex.split(x, comments=True)[1:] for x in lines if x.startswith("overpick audit")]
+    outcomes = [cli(*command, "--json") for command in commands]
+    assert {outcome.status for outcome in outcomes} == {0}
+    assert " ".join(commands[0]).endswith(flags)
+    assert json.loads(outcomes[0].out)["score"] == pytest.approx(score, abs=1e-6)
+
+
+def test_promptfoos_table_is_refused_with_the_way_to_export_json(refusal):
+    assert "promptfoo eval -o results.json" in refusal(LOGS / "promptfoo_table.csv")
 
 
 @pytest.mark.parametrize("write", WRITERS)

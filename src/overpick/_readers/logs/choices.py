@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from overpick._readers import vocabulary
-from overpick._readers.logs.questions import AmbiguousError, answer
 from overpick._readers.logs.runs import Run, by_task, grouped
 from overpick._readers.options import ReadOptions
 from overpick._readers.phrases import chosen, listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.tables.roles import matches
 from overpick._util.errors import InputError, argument_name
 
@@ -60,7 +60,7 @@ def metric_of(runs: Sequence[Run], options: ReadOptions, keyword: str = "metric"
             f"{run.place}: {quoted(wanted)} has no score for each example, since its value for "
             f"sample {quoted(run.rows.unusable[wanted])} is no number."
         )
-    metrics.sort(key=lambda metric: metric not in vocabulary.METRIC)
+    metrics.sort(key=lambda m: (m not in vocabulary.GAIN, m in vocabulary.AMOUNT))
     raise AmbiguousError(problem, [answer(f"scores are {m}", **{keyword: m}) for m in metrics])
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from overpick._readers import cells, limits
-from overpick._readers.logs.questions import AmbiguousError, answer
 from overpick._readers.logs.runs import Rows, Run, Sample, grouped
 from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import listed, quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.dates import times_of
 from overpick._util.errors import InputError, argument_name, option

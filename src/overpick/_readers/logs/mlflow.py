@@ -28,11 +28,12 @@ def _parse(run: Run, content: Json) -> list[Run] | None:
     ):
         return None
     for row in content:  # a trace's id is new in each run, so the request is the example
-        values = {n.removesuffix("/value"): x for n, x in row.items() if n.endswith("/value")}
+        columns = [name for name in row if name.endswith("/value")]
         # Expected answers have such columns too. Only the assessments tell them from scores.
-        scorers = _FEEDBACK.findall(str(row["assessments"])) if "assessments" in row else values
+        if "assessments" in row:
+            columns = [f"{name}/value" for name in _FEEDBACK.findall(str(row["assessments"]))]
         sample = Sample(abridged(str(row["request"])), text_digest(row["request"]))
-        run.rows.add(sample, {name: values.get(name) for name in scorers})
+        run.rows.add(sample, {name: row.get(name) for name in columns})
     return [run]
 
 

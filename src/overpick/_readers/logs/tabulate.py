@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from overpick._readers.logs import choices
 from overpick._readers.logs.candidates import candidates_of, names_of
 from overpick._readers.logs.examples import Examples, complete
-from overpick._readers.logs.questions import AmbiguousError
 from overpick._readers.logs.runs import Run, Tool, by_task
 from overpick._readers.logs.totals import tool_weights
 from overpick._readers.naming import placed
 from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import quoted, told_apart
+from overpick._readers.questions import AmbiguousError
 from overpick._readers.repeats import Entries, pivot
 from overpick._readers.table import Table, coverage, kind_of
 from overpick._readers.tables.roles import REPOSITORY
