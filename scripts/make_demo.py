@@ -1,4 +1,4 @@
-"""Makes the tables of `overpick demo` from a real random search.
+"""Makes the tables of `overpick demo` from a real random search and a real hill climb.
 
 The data are the handwritten digits that scikit-learn bundles: Alpaydin and Kaynak, "Optical
 Recognition of Handwritten Digits", UCI Machine Learning Repository, CC BY 4.0.
@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import ParameterSampler
+from sklearn.naive_bayes import GaussianNB
 
 SEED = 0
-N_CANDIDATES, N_TRAIN, N_SEARCH = 100, 300, 200
+N_CANDIDATES, N_STEPS, N_TRAIN, N_SEARCH = 100, 200, 300, 200
 SPACE = {
     "n_estimators": range(5, 31),
     "max_depth": range(4, 13),
@@ -22,20 +23,41 @@ FOLDER = Path(__file__).parents[1] / "src" / "overpick" / "_demo"
 
 
 def tables():
-    """The text of the search's table, and of the winner's on the examples held out of it."""
+    """The text of each search's table, and of its winner's on the examples held out of it."""
     X, y = load_digits(return_X_y=True)
     order = np.random.default_rng(SEED).permutation(len(y))
     train, search, held_out = np.split(order, [N_TRAIN, N_TRAIN + N_SEARCH])
-    correct = {}
-    for settings in ParameterSampler(SPACE, N_CANDIDATES, random_state=SEED):
-        forest = RandomForestClassifier(**settings, random_state=SEED).fit(X[train], y[train])
-        name = "trees{n_estimators}_depth{max_depth}_features{max_features}".format(**settings)
-        correct[name] = (forest.predict(X) == y).astype(int)
-    winner = max(correct, key=lambda name: correct[name][search].sum())
+
+    def right(model, pixels=slice(None)):
+        return (model.fit(X[train][:, pixels], y[train]).predict(X[:, pixels]) == y).astype(int)
+
+    texts = {}
+    for name, correct in (("search", forests(right)), ("climb", pixel_sets(right, search))):
+        winner = max(correct, key=lambda name: correct[name][search].sum())
+        texts[f"{name}.csv"] = as_csv(correct, search)
+        texts[f"{name}_held_out.csv"] = as_csv({winner: correct[winner]}, held_out)
+    return texts
+
+
+def forests(right):
+    """A random search."""
+    name = "trees{n_estimators}_depth{max_depth}_features{max_features}"
     return {
-        "search.csv": as_csv(correct, search),
-        "held_out.csv": as_csv({winner: correct[winner]}, held_out),
+        name.format(**settings): right(RandomForestClassifier(**settings, random_state=SEED))
+        for settings in ParameterSampler(SPACE, N_CANDIDATES, random_state=SEED)
     }
+
+
+def pixel_sets(right, search):
+    """A hill climb: each try switches three pixels of the best set so far on or off."""
+    rng, correct = np.random.default_rng(SEED), {}
+    pixels, best_score = rng.random(64) < 0.5, 0
+    for trial in range(N_STEPS):
+        tried = pixels ^ (rng.permutation(64) < 3)
+        correct[f"pixels{trial}"] = column = right(GaussianNB(var_smoothing=0.01), tried)
+        if column[search].sum() > best_score:
+            pixels, best_score = tried, column[search].sum()
+    return correct
 
 
 def as_csv(correct, rows):

@@ -119,7 +119,7 @@ def test_plan_from_a_file_and_from_numbers(cli, write):
 def test_the_demo_shows_what_its_script_makes(cli):
     made = tables()
     assert {name: (FOLDER / name).read_text() for name in made} == made
-    held_out = np.loadtxt(FOLDER / "held_out.csv", delimiter=",", skiprows=1, usecols=1)
+    held_out = np.loadtxt(FOLDER / "search_held_out.csv", delimiter=",", skiprows=1, usecols=1)
     assert f"really scored {held_out.mean():.1%}" in cli("demo").out.splitlines()[-1]
 
 

@@ -6,6 +6,7 @@ audit raises an `InputError` that says why.
 
 from overpick._api.plots import (
     causes,
+    descent,
     disagreement,
     estimate,
     gain,
@@ -21,6 +22,7 @@ from overpick._api.plots import (
 
 __all__ = [
     "causes",
+    "descent",
     "disagreement",
     "estimate",
     "gain",

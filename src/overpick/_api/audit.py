@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from overpick._audit import gates
 from overpick._audit.diagnostics import diagnose_positions
 from overpick._audit.findings import Findings
 from overpick._audit.gain import gain_over
+from overpick._audit.tasks import diagnose_weighting, rival_weighting
 from overpick._data.access import require_results
 from overpick._data.labelled import as_column
 from overpick._data.results import Results
@@ -74,6 +76,8 @@ class Audit(Findings):
         Whether the truth may be worse than the interval, by luck that no table can show.
     is_adaptive : bool
         Whether the answers allow for a search that learned from its scores.
+    descent : Descent or None
+        If they do: the winner's ancestors, with the seen and the expected score of each.
     gain : Gain or None
         With a baseline: the challenger's gain over it.
     contenders : tuple of str
@@ -102,6 +106,75 @@ class Audit(Findings):
         from overpick._api.plan import Plan
 
         return Plan(**vars(super().plan))
+
+    def clears_score(self, required: float) -> bool:
+        """Check the score against a requirement, as ``--require-score`` does.
+
+        Parameters
+        ----------
+        required : float
+            The least score, or the greatest loss, to accept.
+
+        Returns
+        -------
+        bool
+            Whether the interval's worse end is at least as good. With a baseline, the interval is
+            that of `gain.candidate`. Always False if there is a `blocker`.
+
+        Examples
+        --------
+        >>> from overpick import Results, audit
+        >>> found = audit(Results.from_correct([1, 1, 1, 1, 0] * 100), rng=0)
+        >>> found.clears_score(0.75), found.clears_score(0.79)
+        (True, False)
+        """
+        return all(gates.clears_score(one, required) for one in self._readings)
+
+    def clears_gain(self, required: float = 0.0) -> bool:
+        """Check the gain against a requirement, as ``--require-gain`` does.
+
+        Parameters
+        ----------
+        required : float, default 0
+            The gain to exceed. A negative one allows a loss of that size.
+
+        Returns
+        -------
+        bool
+            Whether the lower end of `gain.interval` is above it. Never with a `blocker`.
+
+        Examples
+        --------
+        >>> from overpick import Results, audit
+        >>> same = [1, 1, 1, 0] * 100
+        >>> found = audit(Results.from_correct({"main": same, "pr": same}), baseline="main", rng=0)
+        >>> found.clears_gain(), found.clears_gain(-0.02)
+        (False, True)
+        """
+        return all(gates.clears_gain(one, required) for one in self._readings)
+
+    def to_text(self, *, details: bool = False) -> str:
+        """Give the findings as the command line prints them.
+
+        Parameters
+        ----------
+        details : bool, default False
+            Add the sentences on splits, similarity, spread and the search, as ``--details`` does.
+
+        Returns
+        -------
+        str
+            Without details, the same as ``str(audit)``.
+
+        Examples
+        --------
+        >>> found = audit(Results.from_correct({"a": [1, 0], "b": [1, 1]}), rng=0)
+        >>> "half of the examples" in found.to_text(details=True)
+        True
+        """
+        from overpick._report.terminal import audit_text
+
+        return audit_text(self, details=details)
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """Make the report: one page with charts, which works offline.
@@ -143,9 +216,7 @@ class Audit(Findings):
         return markdown_of(self)
 
     def __str__(self) -> str:
-        from overpick._report.terminal import audit_text
-
-        return audit_text(self)
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         from overpick._report.notebook import audit_cell
@@ -244,11 +315,19 @@ def audit_selection(
     pick = state.leader if given is None else given
     state.require_complete(pick)
     selection = selection or undeclared_selection(state)
-    gain = None if base is None else gain_over(state, selection, pick, base)
-    if base is not None and not baseline_competes:
-        state, pick = state.without(base, pick)
-    remarks = diagnose_positions(results, winner=winner, baseline=baseline)
-    return Audit._of(state, selection, pick, gain, costs, remarks)
+    remarks = list(diagnose_positions(results, winner=winner, baseline=baseline))
+
+    def audited(state: AuditState, selection: Selection) -> Audit:
+        gain = None if base is None else gain_over(state, selection, pick, base)
+        among, position = state, pick
+        if base is not None and not baseline_competes:
+            among, position = state.without(base, pick)
+        return Audit._of(among, selection, position, gain, costs, remarks)
+
+    if (macro := rival_weighting(state, base)) is None:
+        return audited(state, selection)
+    remarks.append(diagnose_weighting(state, macro))
+    return replace(audited(state, selection), _macro=audited(macro, selection))
 
 
 def _declared(adaptive: str | None, is_fixed: bool, holdout: Holdout | None) -> Selection | None:

@@ -125,6 +125,32 @@ def search(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("search", audit, ax)
 
 
+def descent(audit: Audit, ax: Axes | None = None) -> Axes:
+    """Draw the pick's line of descent in a search, with each step's seen and expected gain.
+
+    Parameters
+    ----------
+    audit : Audit
+        What `overpick.audit` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overpick import Results, audit, plot
+    >>> correct = np.random.default_rng(0).random((200, 1)) < np.linspace(0.6, 0.8, 8)
+    >>> found = audit(Results.from_correct(correct), adaptive="scores", rng=0)
+    >>> ax = plot.descent(found)
+    """
+    return _plot("descent", audit, ax)
+
+
 def levels(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw how many candidates score at each level: their splitting.
 

@@ -24,6 +24,7 @@ from overpick._audit.explain.descent import Descent, descent_of
 from overpick._audit.explain.search_curve import Curve, Progress, progress_since, search_curve
 from overpick._audit.gain import Gain
 from overpick._audit.guaranteed import guaranteed_limit
+from overpick._audit.tasks import WINNER_DEPENDS_ON_WEIGHTS, TaskLeader, task_leaders
 from overpick._data.results import Results
 from overpick._data.table import count_disagreements
 from overpick._inference.order_statistics import effective_number
@@ -32,9 +33,7 @@ from overpick._output.plain_data import plain
 from overpick._selection.protocol import Selection
 from overpick._selection.state import AuditState
 from overpick._util.arrays import Floats, Indices
-from overpick._util.checks import real_number
 from overpick._util.diagnostic import Diagnostic
-from overpick._util.errors import InputError, option
 
 if TYPE_CHECKING:  # only the report needs these, so a plain audit does not load them
     from overpick._audit.explain.overfitting_curve import OverfittingCurve
@@ -44,20 +43,9 @@ if TYPE_CHECKING:  # only the report needs these, so a plain audit does not load
 
 _LEAST_CLEAR_LEVEL = 0.9
 _ANSWER_KEYS = (
-    *(
-        "luck",
-        "guaranteed",
-        "at_most",
-        "is_adaptive",
-        "descent",
-        "winner_is_best",
-        "ties",
-        "set_aside",
-        "contenders",
-        "max_cost",
-    ),
-    *("cheapest", "why", "curve", "n_splits", "split_margin", "overfit_share"),
-    *("win_shares", "disagreements", "n_gaps"),
+    *("luck", "guaranteed", "at_most", "is_adaptive", "descent", "winner_is_best", "ties"),
+    *("set_aside", "contenders", "max_cost", "cheapest", "why", "curve", "n_splits"),
+    *("split_margin", "overfit_share", "win_shares", "disagreements", "n_gaps", "task_leaders"),
 )
 
 
@@ -80,6 +68,7 @@ class Findings(Displayable):
     _state: AuditState = field(repr=False)
     _selection: Selection = field(repr=False)
     _costs: Floats | None = field(repr=False)
+    _macro: "Findings | None" = field(default=None, repr=False)  # if checks must hold there too
 
     @classmethod
     def _of(
@@ -176,13 +165,13 @@ class Findings(Displayable):
             self.blocker or self.fresh_examples or self.confidence_level < _LEAST_CLEAR_LEVEL
         )
         is_thin = self.was_diagnosed(LITTLE_EVIDENCE, NO_SPREAD, WINNER_DEPENDS_ON_GAPS)
-        return len(self.contenders) == 1 and not (is_doubted or is_thin)
+        return len(self.contenders) == 1 and not (is_doubted or is_thin or self._macro)
 
     @property
     def alerts(self) -> tuple[Diagnostic, ...]:
         """The diagnostics that change what the estimate means."""
         own = [one.code for one in self._selection.diagnose(self._state)]
-        codes = (*own, FRESH_IS_WORSE, WINNER_DEPENDS_ON_GAPS, NO_SPREAD)
+        codes = (*own, FRESH_IS_WORSE, WINNER_DEPENDS_ON_GAPS, WINNER_DEPENDS_ON_WEIGHTS, NO_SPREAD)
         return tuple(one for one in self.diagnostics if one.code in codes)
 
     @property
@@ -250,6 +239,16 @@ class Findings(Displayable):
     def disagreements(self) -> NDArray[np.int64]:
         """For each candidate, on how many rows its result differs from the winner's."""
         return count_disagreements(self.results, self.winner_index)
+
+    @cached_property
+    def paired_se(self) -> Floats:
+        """For each candidate, the standard error of its difference from the winner."""
+        return self._state.noise.paired_se(self.winner_index) * self._state.noise.leader_se
+
+    @cached_property
+    def task_leaders(self) -> tuple[TaskLeader, ...]:
+        """If the examples come from several tasks: each one's leader, and the winner's score."""
+        return task_leaders(self._state, self.winner_index)
 
     @cached_property
     def why(self) -> Why:
@@ -322,60 +321,6 @@ class Findings(Displayable):
         """
         return any(diagnostic.code in codes for diagnostic in self.diagnostics)
 
-    def clears_score(self, required: float) -> bool:
-        """Check the score against a requirement, as ``--require-score`` does.
-
-        Parameters
-        ----------
-        required : float
-            The least score, or the greatest loss, to accept.
-
-        Returns
-        -------
-        bool
-            Whether the interval's worse end is at least as good. With a baseline, the interval is
-            that of `gain.candidate`. Always False if there is a `blocker`.
-
-        Examples
-        --------
-        >>> from overpick import Results, audit
-        >>> found = audit(Results.from_correct([1, 1, 1, 1, 0] * 100), rng=0)
-        >>> found.clears_score(0.75), found.clears_score(0.79)
-        (True, False)
-        """
-        scoring = self.results.scoring
-        required = _attainable("score", required, max(map(abs, scoring.bounds)))
-        interval = self.interval if self.gain is None else self.gain.score_interval
-        return (
-            bool(min(map(scoring.report, interval)) >= scoring.report(required)) and self._can_pass
-        )
-
-    def clears_gain(self, required: float = 0.0) -> bool:
-        """Check the gain against a requirement, as ``--require-gain`` does.
-
-        Parameters
-        ----------
-        required : float, default 0
-            The gain to exceed. A negative one allows a loss of that size.
-
-        Returns
-        -------
-        bool
-            Whether the lower end of `gain.interval` is above it. Never with a `blocker`.
-
-        Examples
-        --------
-        >>> from overpick import Results, audit
-        >>> same = [1, 1, 1, 0] * 100
-        >>> found = audit(Results.from_correct({"main": same, "pr": same}), baseline="main", rng=0)
-        >>> found.clears_gain(), found.clears_gain(-0.02)
-        (False, True)
-        """
-        if self.gain is None:
-            raise InputError(f"A gain needs a baseline. Name one with {option('baseline')}.")
-        required = _attainable("gain", required, self._state.influence.span)
-        return self.gain.interval[0] > required and self._can_pass
-
     def to_dict(self) -> dict[str, Any]:
         """Give every answer as plain data.
 
@@ -405,8 +350,9 @@ class Findings(Displayable):
         }
 
     @property
-    def _can_pass(self) -> bool:
-        return self.blocker is None and (self.gain is None or self.gain.verdict != "unknown")
+    def _readings(self) -> "list[Findings]":
+        """Every way to weight the examples under which a check must hold."""
+        return [self] if self._macro is None else [self, self._macro]
 
     @property
     def _gain_on_this_table(self) -> Gain | None:
@@ -424,12 +370,3 @@ class Findings(Displayable):
 
     def _named(self, indices: Indices) -> tuple[str, ...]:
         return tuple(self.results.names[index] for index in indices)
-
-
-def _attainable(what: str, required: float, largest: float) -> float:
-    if abs(real_number(f"The required {what}", required)) > largest:
-        raise InputError(
-            f"A {what} of {required:g} is out of this metric's range. For {required:g}%, "
-            f"write {required / 100:g}."
-        )
-    return required

@@ -32,6 +32,7 @@ def run(
     seed: Seed = 0,
     jobs: Jobs = None,
     html: Html = None,
+    details: Annotated[bool, Parameter(show_default=False)] = False,
     markdown: Annotated[bool, Parameter(show_default=False)] = False,
     json: Json = False,
     reading: Reading | None = None,
@@ -69,6 +70,8 @@ def run(
         Of the intervals, as in 0.9 or 90%.
     splits
         The number of resamples. Default: 2,000.
+    details
+        Add how often the winner overfits, what holds the luck down, and whether the search paid.
     markdown
         Print a summary in Markdown, fit for a pull-request comment.
     """
@@ -99,7 +102,13 @@ def run(
     failures = _failed_checks(found, *required)
     if html is not None:
         found.to_html(html)
-    show(to_json(found) if json else found.to_markdown() if markdown else str(found))
+    show(
+        to_json(found)
+        if json
+        else found.to_markdown()
+        if markdown
+        else found.to_text(details=details)
+    )
     for failure in failures:
         sys.stdout.flush()
         print(f"overpick: {failure}", file=sys.stderr)
@@ -113,12 +122,15 @@ def _read_costs(path: Path) -> dict[str, float]:
 
 
 def _failed_checks(found: "Audit", score: float | None, gain: float | None) -> list[str]:
+    """Say why each check fails, under the first weighting of the tasks under which it does."""
+    from overpick._audit.gates import clears_gain, clears_score, judged_interval
     from overpick._report.sentences import Summary
 
-    summary, failures = Summary(found), []
-    if score is not None and not found.clears_score(score):
-        interval = found.gain.score_interval if found.gain else found.interval
-        failures.append(f"--require-score {score:g} failed: {summary.shortfall(interval)}")
-    if gain is not None and found.gain is not None and not found.clears_gain(gain):
-        failures.append(f"--require-gain {gain:g} failed: {summary.shortfall(found.gain.interval)}")
-    return failures
+    failures: dict[str, str] = {}
+    for one in found._readings:
+        why, when = Summary(one).shortfall, "" if one is found else " if tasks count equally"
+        if score is not None and not clears_score(one, score):
+            failures.setdefault(f"score {score:g}", f"{when}: {why(judged_interval(one))}")
+        if gain is not None and one.gain is not None and not clears_gain(one, gain):
+            failures.setdefault(f"gain {gain:g}", f"{when}: {why(one.gain.interval)}")
+    return [f"--require-{check} failed{reason}" for check, reason in failures.items()]

@@ -10,17 +10,21 @@ _INTRODUCTION = (
     "A random search tried 100 random forests on scikit-learn's handwritten digits, "
     "and scored each on the same 200 examples."
 )
+_CLIMB = (
+    "A hill climb then tried 200 sets of pixels for naive Bayes, each a small change to the best "
+    "so far on those examples. Such a search piles up luck."
+)
 
 
 def run(
     *, save: Path | None = None, html: Html = None, jobs: Jobs = None, json: Json = False
 ) -> None:
-    """Audit a real scikit-learn search, then check the answer on held-out examples.
+    """Audit a real random search and a real hill climb, and check both on held-out examples.
 
     Parameters
     ----------
     save
-        Also write the search's table to this CSV file, to try the other commands on.
+        Also write the random search's table to this CSV file, to try the other commands on.
     """
     from overpick._api.audit import audit
     from overpick._output.files import replacing
@@ -34,7 +38,9 @@ def run(
     check_output("--html", html, is_report)
     search = read(_DATA / "search.csv")
     found = audit(search, rng=0, n_jobs=jobs)
-    held_out = audit(search, fresh=read(_DATA / "held_out.csv"), rng=0, n_jobs=jobs)
+    held_out = audit(search, fresh=read(_DATA / "search_held_out.csv"), rng=0, n_jobs=jobs)
+    climb = audit(read(_DATA / "climb.csv"), adaptive="scores", rng=0, n_jobs=jobs)
+    climb_held_out = audit(climb.results, fresh=read(_DATA / "climb_held_out.csv"), rng=0)
     check = Summary(found).check(held_out)
     if html is not None:
         from overpick._report.html import report_page
@@ -44,6 +50,10 @@ def run(
         with replacing(save) as stream:
             stream.write(table)
     if json:
-        show(to_json(found.to_dict() | {"held_out_score": held_out.estimate}))
+        second = climb.to_dict() | {"held_out_score": climb_held_out.estimate}
+        show(to_json(found.to_dict() | {"held_out_score": held_out.estimate, "climb": second}))
     else:
-        show(f"{paragraph(_INTRODUCTION)}\n\n{found}\n\n{paragraph(check)}")
+        words = Summary(climb)
+        second_part = [_CLIMB, f"{words.headline} {words.luck}", words.check(climb_held_out)]
+        blocks = [paragraph(_INTRODUCTION), str(found), *map(paragraph, [check, *second_part])]
+        show("\n\n".join(blocks))

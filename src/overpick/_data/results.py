@@ -468,7 +468,7 @@ class Results(Table, Displayable):
 def reading_of(results: Results) -> str:
     """How a table was read, in one line."""
     direction = "higher" if results.greater_is_better else "lower"
-    legend = results._legend or f"{results.metric}, {direction} is better"
+    legend = results._legend or f"{results.scoring.reported_title}, {direction} is better"
     return f"Read {counted(results.n_candidates, 'candidate')} x {examples_of(results)} ({legend})."
 
 

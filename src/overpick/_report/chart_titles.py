@@ -60,6 +60,19 @@ def search(summary: Summary) -> str | Absent:
     return f"The search beat its first try by {progress}" if progress else "The first try was best"
 
 
+def descent(summary: Summary) -> str | Absent:
+    if (line := summary.audit.descent) is None:
+        return Absent(f"Only a search has a line of descent ({option('adaptive', 'scores')}).")
+    if len(line.candidates) == 1:
+        return Absent("The pick is the first candidate, so it has no ancestors.")
+    scale, sign = summary.scale, summary.audit.results.scoring.reported_sign
+    seen, kept = (sign * (scores[-1] - scores[0]) for scores in (line.apparent, line.expected))
+    return (
+        f"In {counted(len(line.candidates) - 1, 'step')} the pick gained "
+        f"{scale.difference(seen, '+')}; expect {scale.number(kept, '+')} on new examples"
+    )
+
+
 def levels(summary: Summary) -> str | Absent:
     total, close = summary.audit.results.n_candidates, len(summary.audit.contenders)
     if total == 1:
@@ -87,12 +100,16 @@ def disagreement(summary: Summary) -> str | Absent:
 
 
 def causes(summary: Summary) -> str | Absent:
+    if summary.audit.is_adaptive:
+        return Absent("In this search the luck comes from its steps, as the line of descent shows.")
     return ALONE if summary.audit.results.n_candidates == 1 else summary.cause[0]
 
 
 def overfitting(summary: Summary) -> str | Absent:
-    audit, risk = summary.audit, summary.audit.risk
-    if risk is None:
+    audit = summary.audit
+    if audit.is_adaptive:
+        return Absent("The classical bounds hold only for candidates that were fixed beforehand.")
+    if (risk := audit.risk) is None:
         return Absent(
             "The classical bounds do not apply: they take a complete table of right and wrong, "
             "without groups, weights or repeats."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from overpick._audit.findings import Findings
+from overpick._data.packed import PackedErrors
 from overpick._output.terminal import called
 from overpick._report.number_format import Scale, share
 
@@ -15,7 +16,7 @@ class Leader:
     name: str
     score: str
     win_share: str
-    disagreements: str
+    comparison: str  # with the pick
     is_contender: bool
     is_winner: bool
     gaps: str  # empty if it has none
@@ -60,6 +61,21 @@ class ContendersText:
         name = self.audit.cheapest
         return None if name is None else f"The cheapest that could be the best is {called(name)}."
 
+    @property
+    def comparison(self) -> str:
+        """The title of the column that compares each leader with the pick."""
+        return "Differs from the pick on" if self._counts_differences else "Difference ± s.e."
+
+    @property
+    def by_task(self) -> list[list[str]]:
+        """A header, and a row for each task; nothing unless there are several."""
+        score = self.scale.score
+        rows = [
+            [one.task, f"{one.n_examples:,}", one.leader, score(one.score), score(one.pick_score)]
+            for one in self.audit.task_leaders
+        ]
+        return rows and [["Task", "Examples", "Leader", "Its score", "The pick's"], *rows]
+
     def leaders(self, most: int) -> list[Leader]:
         """The best candidates, and the pick wherever it stands."""
         audit, contenders = self.audit, set(self.audit.contenders)
@@ -67,13 +83,14 @@ class ContendersText:
         if audit.winner_index not in indices:
             indices[-1] = audit.winner_index
         names, scores, set_aside = audit.results.names, audit.results.scores, set(audit.set_aside)
+        scale = self.scale.telling_apart(scores[indices])
         return [
             Leader(
                 index,
                 names[index],
-                self.scale.score(scores[index]),
+                scale.score(scores[index]),
                 share(audit.win_shares[index]),
-                "-" if index == audit.winner_index else f"{audit.disagreements[index]:,}",
+                "-" if index == audit.winner_index else self._compared(index, scale),
                 names[index] in contenders,
                 index == audit.winner_index,
                 f"lacks {audit.n_gaps[index]:,}" if audit.n_gaps[index] else "",
@@ -82,8 +99,20 @@ class ContendersText:
             if names[index] not in set_aside
         ]
 
-    def short_list(self, fewest: int = 3, most: int = 8) -> tuple[list[Leader], int]:
+    def short_list(self, fewest: int = 3, most: int = 5) -> tuple[list[Leader], int]:
         """A few leaders, and the number of contenders that are not among them."""
         n_contenders = len(self.audit.contenders)
         leaders = self.leaders(min(max(n_contenders, fewest), most))
         return leaders, n_contenders - sum(one.is_contender for one in leaders)
+
+    @property
+    def _counts_differences(self) -> bool:
+        results = self.audit.results
+        return results.scoring.is_binary or isinstance(results.cells, PackedErrors)
+
+    def _compared(self, index: int, scale: Scale) -> str:
+        audit, scores = self.audit, self.audit.results.scores
+        if self._counts_differences:
+            return f"{audit.disagreements[index]:,}"
+        difference = scale.number(scores[index] - scores[audit.winner_index], "+")
+        return f"{difference} ± {scale.number(audit.paired_se[index])}"

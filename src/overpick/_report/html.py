@@ -20,6 +20,13 @@ class Drawn(NamedTuple):
     svg: Markup
 
 
+class WrittenPage(str):
+    """A page that is in a file already, and so does not fill a notebook's cell."""
+
+    def __repr__(self) -> str:
+        return f"<report of {len(self):,} characters, written to a file>"
+
+
 def report_page(
     audit: Findings,
     path: str | os.PathLike[str] | None = None,
@@ -43,10 +50,11 @@ def report_page(
         introduction=introduction,
         check=check,
     )
-    if path is not None:
-        with replacing(path) as stream:
-            stream.write(page.encode())
-    return page
+    if path is None:
+        return page
+    with replacing(path) as stream:
+        stream.write(page.encode())
+    return WrittenPage(page)
 
 
 def _drawn(name: str, summary: Summary) -> Drawn | Absent:

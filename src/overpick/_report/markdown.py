@@ -28,8 +28,10 @@ def markdown_of(audit: Findings) -> str:
         _list([summary.luck, summary.gain, summary.choice.contenders, summary.choice.cheapest]),
     ]
     if summary.choice.contenders:
-        blocks.append(_table(*summary.choice.short_list()))
+        blocks.append(_table(summary.choice.comparison, *summary.choice.short_list()))
         details += filter(None, [summary.halves, summary.why, summary.search])
+    if summary.choice.by_task:
+        blocks.append(_tasks(*summary.choice.by_task))
     blocks += [
         *(f"> **Note:** {_prose(caution)}" for caution in summary.cautions),
         f"<details><summary>How this was worked out</summary>\n\n{_list(details)}\n\n</details>",
@@ -42,19 +44,31 @@ def _list(sentences: Iterable[str | None]) -> str:
     return "\n".join(f"- {_prose(sentence)}" for sentence in sentences if sentence)
 
 
-def _table(leaders: list[Leader], unlisted: int) -> str:
+def _table(comparison: str, leaders: list[Leader], unlisted: int) -> str:
     rows = [
-        ["Candidate", "Score", "Wins splits", "Differs from the pick on", "Could be the best"],
+        ["Candidate", "Score", "Wins splits", comparison, "Could be the best"],
         [":--", "--:", "--:", "--:", ":--"],
     ]
     for one in leaders:
-        name = _name(one.name).replace("|", r"\|")
         verdict = "yes" if one.is_contender else "no"
         score = f"{one.score} ({one.gaps})" if one.gaps else one.score
-        rows.append([name, score, one.win_share, one.disagreements, verdict])
+        rows.append([_cell(one.name), score, one.win_share, one.comparison, verdict])
     if unlisted:
         rows.append([f"and {unlisted:,} more", "", "", "", "yes"])
+    return _rows(rows)
+
+
+def _tasks(header: list[str], *rows: list[str]) -> str:
+    cells = ([_cell(task), count, _cell(leader), *scores] for task, count, leader, *scores in rows)
+    return _rows([header, [":--", "--:", ":--", "--:", "--:"], *cells])
+
+
+def _rows(rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cell(name: str) -> str:
+    return _name(name).replace("|", r"\|")
 
 
 def _prose(sentence: str) -> str:

@@ -1,7 +1,8 @@
 """Scores in words. A rate is in percent and points; digits follow the noise."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Self
 
 from overpick._data.metrics.registry import described
@@ -21,6 +22,12 @@ class Scale:
         if is_rate:
             return cls(is_rate, max(needed, 1))
         return cls(is_rate, needed + 1 if 0 <= needed < 3 else needed)  # 0.812 is usual, not 0.81
+
+    def telling_apart(self, values: Iterable[float]) -> Self:
+        """With up to four more digits, so that these do not print alike unless they are equal."""
+        distinct = set(values)
+        finer = [replace(self, decimals=self.decimals + extra) for extra in range(5)]
+        return max(finer, key=lambda scale: len(set(map(scale.score, distinct))))
 
     def number(self, value: float, sign: str = "") -> str:
         """The bare figure, as in "75.6 to 82.4"."""

@@ -19,7 +19,7 @@ _GAIN_VERDICTS = {
     "worse": "{subject} is worse than {baseline}",
 }
 _CAUSES = {
-    "negligible": ("Luck is negligible here", "no rival is both close to the top and different"),
+    "negligible": ("Luck is small here", "each rival is either well behind or much like the pick"),
     "similarity": (
         "Luck is held down mainly by similarity",
         "your candidates err on the same examples",
@@ -158,9 +158,9 @@ class Summary:
 
     @property
     def tries(self) -> str:
-        if (descent := self.audit.descent) is not None:
-            steps = counted(max(len(descent.candidates) - 1, 1), "step")
-            return f"it built up over {steps} of a search that learned from its scores"
+        if (descent := self.audit.descent) and len(descent.candidates) > 2:
+            steps = counted(len(descent.candidates) - 1, "step")
+            return f"the search gathered luck over {steps}"
         worth = self.audit.effective_candidates
         tries = counted(round(worth), "independent try", "independent tries")
         if worth < 1.5 and not self.has_no_luck:
@@ -209,7 +209,7 @@ class Summary:
 
     @property
     def halves(self) -> str | None:
-        if self.audit.was_diagnosed(NO_SPREAD):
+        if self.audit.was_diagnosed(NO_SPREAD) or self.audit.is_adaptive:
             return None
         margin = self.scale.round_difference(self.audit.split_margin)
         return (
@@ -223,7 +223,9 @@ class Summary:
         return _CAUSES[self.audit.why.verdict]
 
     @property
-    def why(self) -> str:
+    def why(self) -> str | None:
+        if self.audit.is_adaptive:
+            return None
         why, scale = self.audit.why, self.scale
         cause = "{}: {}.".format(*self.cause)
         if why.verdict == "negligible":

@@ -5,41 +5,56 @@ from collections.abc import Iterable
 from overpick._audit.findings import Findings
 from overpick._audit.planning import PlanFigures
 from overpick._output.terminal import paragraph, shortened, table
+from overpick._report.contenders_text import ContendersText
 from overpick._report.gate_text import GateText
+from overpick._report.next_step import next_step
 from overpick._report.plan_text import PlanText
 from overpick._report.sentences import Summary
 
+_MOST_TASKS = 8
 
-def audit_text(audit: Findings) -> str:
+
+def audit_text(audit: Findings, *, details: bool = False) -> str:
     summary = Summary(audit)
+    choice = summary.choice
     sections = [
         _lines([summary.reading, *audit.results.notes]),
         _lines([summary.headline, summary.luck, summary.gain, *summary.alerts]),
     ]
-    if summary.choice.contenders:
-        choice = _lines([summary.choice.contenders, summary.choice.cheapest])
-        sections += [
-            f"{choice}\n{_leaders(summary)}",
-            _lines([summary.halves, summary.why, summary.search]),
-        ]
-    return "\n\n".join([*sections, _lines([*summary.cautions, summary.assumption])])
+    if choice.contenders:
+        sections.append(f"{_lines([choice.contenders, choice.cheapest])}\n{_leaders(choice)}")
+    if choice.by_task:
+        sections.append(_tasks(*choice.by_task, most=None if details else _MOST_TASKS))
+    if details:
+        rivalry = [summary.halves, summary.why, summary.search] if choice.contenders else []
+        sections.append(_lines([*rivalry, summary.guarantee]))
+    sections.append(_lines([*summary.cautions, summary.assumption, next_step(summary)]))
+    return "\n\n".join(filter(None, sections))
 
 
-def _leaders(summary: Summary) -> str:
-    leaders, unlisted = summary.choice.short_list()
-    header = ["candidate", "score", "wins splits", "differs from the pick on", ""]
+def _leaders(choice: ContendersText) -> str:
+    leaders, unlisted = choice.short_list()
+    header = ["candidate", "score", "wins splits", choice.comparison.lower(), ""]
     rows = [
         [
             shortened(one.name),
             one.score,
             one.win_share,
-            one.disagreements,
+            one.comparison,
             ", ".join(filter(None, [one.gaps, None if one.is_contender else "ruled out"])),
         ]
         for one in leaders
     ]
-    rest = f"\n  and {unlisted:,} more" if unlisted else ""
-    return table(header, rows, "<>>><") + rest
+    return table(header, rows, "<>>><") + _more(unlisted)
+
+
+def _tasks(header: list[str], *rows: list[str], most: int | None) -> str:
+    shown = [list(map(shortened, row)) for row in rows[:most]]
+    return table(list(map(str.lower, header)), shown, "<><>>") + _more(len(rows) - len(shown))
+
+
+def _more(count: int) -> str:
+    return f"\n  and {count:,} more" if count else ""
 
 
 def plan_text(plan: PlanFigures) -> str:

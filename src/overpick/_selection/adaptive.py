@@ -84,8 +84,7 @@ class UncorrectedSearch(FixedCandidates):
     def declared(cls) -> Self:
         message = (
             "Candidates were written after reading the examples, which no table can correct for, "
-            "so the truth can be far worse. Score the pick on examples that the search never saw "
-            f"({option('fresh')})."
+            "so the truth can be far worse."
         )
         return cls(Diagnostic(READ_EXAMPLES, message))
 

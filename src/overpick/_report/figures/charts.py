@@ -41,6 +41,7 @@ CHARTS = {
     "gain": Chart(chart_titles.gain, estimate_plots.gain, lambda _: 1.9),
     "leaders": Chart(chart_titles.leaders, estimate_plots.leaders, _height_of_leaders),
     "search": Chart(chart_titles.search, estimate_plots.search),
+    "descent": Chart(chart_titles.descent, estimate_plots.descent),
     "levels": Chart(chart_titles.levels, diagnostic_plots.levels, lambda _: 2.4),
     "disagreement": Chart(chart_titles.disagreement, diagnostic_plots.disagreement, _height_of_map),
     "causes": Chart(chart_titles.causes, diagnostic_plots.causes, lambda _: 2.2),

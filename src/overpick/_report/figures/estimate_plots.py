@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from overpick._audit.planning import PlanFigures
 from overpick._output.terminal import called
@@ -79,6 +79,25 @@ def search(ax: Axes, summary: Summary) -> None:
     ax.plot(counts, curve.expected, ".-", color=BLUE, label="Expected on new examples")
     ax.fill_between(counts, curve.apparent, curve.expected, color=VERMILION, alpha=0.1, lw=0)
     _count_axis(ax, "Candidates tried, in the table's order", counts[0], counts[-1])
+    parts.score_axis(ax, "y", summary)
+    parts.legend_above(ax)
+
+
+def descent(ax: Axes, summary: Summary) -> None:
+    line = summary.audit.descent
+    assert line is not None
+    steps = np.arange(len(line.candidates))
+    for scores, colour, label, width in (
+        (line.apparent, VERMILION, "Gain seen", 0.7),
+        (line.expected, BLUE, "Gain expected", 0.4),
+    ):
+        ax.bar(steps[1:], np.diff(scores), width, scores[:-1], color=colour, label=label)
+        ax.step(
+            [*steps, steps[-1] + 0.5], [*scores, scores[-1]], where="post", color=colour, lw=0.8
+        )
+    ax.use_sticky_edges = False
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.set_xlabel(f"Steps from {parts.label(called(line.candidates[0]), 24)} to the pick")
     parts.score_axis(ax, "y", summary)
     parts.legend_above(ax)
 
