@@ -119,8 +119,10 @@ def test_plan_from_a_file_and_from_numbers(cli, write):
 def test_the_demo_shows_what_its_script_makes(cli):
     made = tables()
     assert {name: (FOLDER / name).read_text() for name in made} == made
-    held_out = np.loadtxt(FOLDER / "search_held_out.csv", delimiter=",", skiprows=1, usecols=1)
-    assert f"really scored {held_out.mean():.1%}" in cli("demo").out.splitlines()[-1]
+    printed = cli("demo").out
+    for name in ("search_held_out.csv", "climb_held_out.csv"):
+        held_out = np.loadtxt(FOLDER / name, delimiter=",", skiprows=1, usecols=1)
+        assert f"really scored {held_out.mean():.1%}" in printed
 
 
 def test_swe_bench(cli, shared):

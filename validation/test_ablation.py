@@ -5,10 +5,18 @@ from unittest.mock import patch
 
 import numpy as np
 
+from overpick._data.results import Results
 from overpick._util import constants
 from validation.harness import REPEATS, audited, coverage, geometric_mean, publish, repeated
-from validation.populations import kinds, tuning
+from validation.populations import kinds, searches, tuning
 from validation.populations.sampling import right_or_wrong
+
+DECLARED = {"adaptive": "scores", "fixed_candidates": False}
+
+
+def searched(search, rng):
+    table, truths = search(rng, 100, 0, 100)
+    return Results.from_correct(table), truths
 
 
 def families():
@@ -25,6 +33,10 @@ def families():
             for name, case in kinds.unbounded_scores().items()
         },
         "groups": {name: partial(audited, case, n_splits=400) for name, case in groups.items()},
+        "searches": {
+            name: partial(audited, partial(searched, search), n_splits=400, **DECLARED)
+            for name, search in (searches.TUNING | {"lucky vote": searches.lucky_vote}).items()
+        },
         "gains": {
             name: partial(audited, case, n_splits=400, baseline=0) for name, case in pairs.items()
         },
@@ -47,6 +59,12 @@ SWITCHED_OFF = {
     "LEAST_DEGREES_OF_FREEDOM": (0, "groups"),
     "PSEUDO_DIFFERENCES": (0, "gains"),
     "PRIOR_DIFFERENCES": (0, "gains"),
+    "NEIGHBOURS": (1, "searches"),
+    "RIDGE": (0, "searches"),
+    "TREND_WINDOW": (1e6, "searches"),
+    "EFFECT_DEGREES_OF_FREEDOM": (np.inf, "searches"),
+    "VARIANCE_PASSES": (1, "searches"),
+    "MOST_LUCK": (1, "searches"),
 }
 
 

@@ -18,6 +18,7 @@ ABSENT = {
     **dict.fromkeys(["plain", "names", "fresh", "climbing"], ()),
     **dict.fromkeys(["two", "perfect", "many"], ("gain",)),
     **dict.fromkeys(["groups", "gaps"], ("gain", "overfitting")),
+    "adaptive": ("levels", "disagreement", "causes", "overfitting"),
     "losses": ("overfitting",),
     "one": CHARTS - {"estimate", "overfitting"},
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from overpick._util import constants
 from overpick._util.arrays import divide
 
 
@@ -32,6 +33,6 @@ def combined(search: Bracket, fresh: Bracket) -> Bracket:
 
 
 def conflict(search: Bracket, fresh: Bracket) -> bool:
-    """Whether the fresh examples are worse than the two intervals together can explain."""
+    """Whether the fresh examples are far worse than the two intervals together can explain."""
     reach = math.hypot(search.estimate - search.low, fresh.high - fresh.estimate)
-    return search.estimate - fresh.estimate > reach
+    return search.estimate - fresh.estimate > constants.Thresholds.CONFLICT * reach

@@ -100,16 +100,12 @@ def disagreement(summary: Summary) -> str | Absent:
 
 
 def causes(summary: Summary) -> str | Absent:
-    if summary.audit.is_adaptive:
-        return Absent("In this search the luck comes from its steps, as the line of descent shows.")
     return ALONE if summary.audit.results.n_candidates == 1 else summary.cause[0]
 
 
 def overfitting(summary: Summary) -> str | Absent:
-    audit = summary.audit
-    if audit.is_adaptive:
-        return Absent("The classical bounds hold only for candidates that were fixed beforehand.")
-    if (risk := audit.risk) is None:
+    audit, risk = summary.audit, summary.audit.risk
+    if risk is None:
         return Absent(
             "The classical bounds do not apply: they take a complete table of right and wrong, "
             "without groups, weights or repeats."

@@ -1,6 +1,7 @@
 """An audit as one page that works offline and without scripts."""
 
 import os
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -46,7 +47,7 @@ def report_page(
         summary=summary,
         plan_text=PlanText(audit.plan),
         methods=methods_sentence(summary),
-        charts={name: _drawn(name, summary) for name in CHARTS},
+        draw=partial(_drawn, summary=summary),
         introduction=introduction,
         check=check,
     )

@@ -160,7 +160,7 @@ class Summary:
     def tries(self) -> str:
         if (descent := self.audit.descent) and len(descent.candidates) > 2:
             steps = counted(len(descent.candidates) - 1, "step")
-            return f"the search gathered luck over {steps}"
+            return f"it built up over {steps} of the search"
         worth = self.audit.effective_candidates
         tries = counted(round(worth), "independent try", "independent tries")
         if worth < 1.5 and not self.has_no_luck:

@@ -66,7 +66,7 @@ METRICS: dict[str, Metric] = {
             "brier", False, encode=encoding.brier_losses, takes="probability", title="Brier score"
         ),
         _regression_loss("squared_error", _squared),
-        _regression_loss("root_squared_error", _squared, root_mean),
+        replace(_regression_loss("root_squared_error", _squared, root_mean), title="RMSE"),
         _regression_loss("absolute_error", lambda y, p: abs(p - y)),
         Metric(
             "r2",
