@@ -47,7 +47,9 @@ def _climbing(**options):
 
 AUDITS = {
     "plain": lambda: audit(Results.from_correct(_correct(200, 40)), baseline=0, rng=0),
-    "names": lambda: audit(Results.from_correct(_correct(80, 8), names=NAMES), baseline=1, fixed_candidates=True, rng=0),
+    "names": lambda: audit(
+        Results.from_correct(_correct(80, 8), names=NAMES), baseline=1, fixed_candidates=True, rng=0
+    ),
     "two": lambda: audit(Results.from_correct(_correct(61, 2), names=["old", "new"]), rng=0),
     "one": lambda: audit(Results.from_correct(_correct(50, 1)), rng=0),
     "perfect": lambda: audit(Results.from_correct(np.ones((2, 3))), rng=0),

@@ -57,7 +57,7 @@ def test_command_prints_the_findings_as_markdown(cli, tmp_path):
     structure, code, text = parsed(outcome.out)
     headline = cli("audit", table).out.splitlines()[2]
     assert " ".join([code[0], *text.split()]).startswith(headline)
-    assert structure.count("tr_open") == 10
+    assert structure.count("tr_open") == 7
     assert cli("audit", table, "--markdown", "--json").status == 2
 
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 import overpick
 from overpick import InputError, plot
+from overpick._api.audit import audit
 from overpick._report.figures.charts import CHARTS
 
 
@@ -23,11 +24,27 @@ def series(ax, name):
 @pytest.mark.parametrize("name", CHARTS)
 def test_each_chart_draws_on_the_given_axes_whatever_the_names(name, audits):
     ax, settings = axes(), dict(mpl.rcParams)
-    assert getattr(plot, name)(audits("names"), ax) is ax
+    found = audits("names")
+    if name == "descent":
+        found = audit(found.results, adaptive="scores", rng=0)
+    assert getattr(plot, name)(found, ax) is ax
     assert ax.get_title("left")
     assert ax.get_xlabel()
     ax.figure.savefig(io.BytesIO(), format="png", dpi=30)  # fails if a name is read as mathematics
     assert dict(mpl.rcParams) == settings
+
+
+def test_the_descent_has_a_bar_for_each_steps_seen_and_expected_gain(audits):
+    found = audits("adaptive")
+    seen, expected = plot.descent(found, axes()).containers
+    assert seen.datavalues == pytest.approx(np.diff(found.descent.apparent))
+    assert expected.datavalues == pytest.approx(np.diff(found.descent.expected))
+
+
+def test_a_written_page_does_not_fill_a_notebook_cell(audits, tmp_path):
+    page = audits("one").to_html(tmp_path / "page.html")
+    assert page == (tmp_path / "page.html").read_text("utf-8")
+    assert len(repr(page)) < 80
 
 
 def test_charts_show_the_audits_figures(audits):

@@ -55,7 +55,8 @@ def test_page_opens_with_the_finding_and_has_every_chart_that_applies(kind, audi
     assert not page.tags & {"script", "img", "iframe"}
     assert not re.search(r"\b(nan|inf|None)\b|<code>", page.text)
     assert len(pages(kind).encode()) < 1e6
-    assert ("classical bounds do not apply" in page.text) == ("overfitting" in ABSENT[kind])
+    assert ("classical bounds do not apply" in page.text) == (found.risk is None)
+    assert ("descent" in page.ids) == found.is_adaptive
     for diagnostic in found.diagnostics:
         assert diagnostic.message[-40:] in page.text
 
@@ -87,7 +88,10 @@ def test_plain_audit_loads_nothing_of_the_report():
 
 def test_demo_report_tells_how_the_forecast_turned_out(cli, tmp_path):
     printed = cli("demo", "--html", tmp_path / "demo.html").out
-    assert printed.splitlines()[-1] in Page((tmp_path / "demo.html").read_text("utf-8")).text
+    assert (
+        re.search("The check: .*", printed)[0]
+        in Page((tmp_path / "demo.html").read_text("utf-8")).text
+    )
 
 
 def test_a_failed_write_leaves_the_old_file(audits, pages, tmp_path, monkeypatch):

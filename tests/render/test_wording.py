@@ -51,7 +51,9 @@ def test_text_is_safe_and_complete(kind, audits):
     text = str(audits(kind))
     assert not re.search(r"[\x00-\x09\x0b-\x1f\u202e]|\b(nan|inf|None)\b", text)
     assert Summary(audits(kind)).forecast in text
-    assert text.endswith(Summary(audits(kind)).assumption)
+    assert f"{Summary(audits(kind)).assumption}\nNext: " in text
+    assert len(text.splitlines()) <= 18 + len(audits(kind).diagnostics)
+    assert set(text.splitlines()) <= set(audits(kind).to_text(details=True).splitlines())
 
 
 @pytest.mark.parametrize(
