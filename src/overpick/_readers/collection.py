@@ -19,6 +19,7 @@ from overpick._readers.sheet import Column, Sheet
 from overpick._readers.table import Table
 from overpick._readers.tables import rows
 from overpick._readers.tables.converted import is_converted, read_converted
+from overpick._readers.tables.identity import is_id, overlaps
 from overpick._readers.tables.layout import understand
 from overpick._readers.tables.matrix import understand_arrays
 from overpick._util.errors import InputError
@@ -36,6 +37,10 @@ class _Part(NamedTuple):
         folder, *above = self.source.path.absolute().parent.parts[::-1]
         path = {"(sheet)": self.title, "(file)": self.source.path.stem, "(folder)": folder}
         return path | {f"(folder {number})": name for number, name in enumerate(above, 2)}
+
+    @property
+    def n_rows(self) -> int:
+        return self.content.n_rows if isinstance(self.content, Sheet) else 0
 
     @property
     def headings(self) -> set[str]:
@@ -76,6 +81,8 @@ def _of_tables(
     parts = [_selected(part, options) for part in parts]
     if options.where or options.task:
         parts = [x for x in parts if not isinstance(x.content, Sheet) or x.content.n_rows]
+    largest = max(parts, key=lambda part: part.n_rows, default=None)
+    parts = [x for x in parts if not (largest and _is_summary(x, largest))]
     read: list[tuple[_Part, Table]] = []
     for part in parts:
         try:
@@ -96,6 +103,16 @@ def _of_tables(
     _check_paths(parts, tables, options)
     sources = [part.source for part in parts]
     return joined(tables, names, sources), sources
+
+
+def _is_summary(part: _Part, largest: _Part) -> bool:
+    is_small = part.source.in_folder and 0 < 4 * part.n_rows < largest.n_rows
+    if not (is_small and isinstance(part.content, Sheet) and isinstance(largest.content, Sheet)):
+        return False
+    is_like = 2 * len(part.headings & largest.headings) > len(part.headings)
+    return not is_like and not any(
+        is_id(c) and overlaps(c, largest.content) for c in part.content.columns
+    )
 
 
 def _names(parts: Sequence[_Part]) -> list[str]:

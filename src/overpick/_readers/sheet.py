@@ -60,6 +60,8 @@ class Column:
         used = np.argsort(first, kind="stable")[: np.count_nonzero(first < len(text.values))]
         renumbered = np.zeros(len(first), np.intp)
         renumbered[used], names = numbered(cells.as_names([text.words[i] for i in used.tolist()]))
+        if np.array_equal(renumbered, np.arange(len(first))):  # as Arrow numbers them
+            return text.values.astype(np.intp), names
         return renumbered[text.values], names
 
     def caseless(self) -> "Column":
@@ -114,8 +116,8 @@ class Column:
         """Whether half of the filled cells are results, or 0s and 1s stand among a few words."""
         words = self.words
         if words is None:
-            return 0 < self.n_filled >= 2 * self.n_unreadable
-        if len(words) > _GLANCE:
+            return self.values.dtype.kind != "f" or 0 < self.n_filled >= 2 * self.n_unreadable
+        if len(words) > _FEW_WORDS:
             glance = self.values[:: max(1, len(self.values) // _GLANCE)].tolist()
             if all(cells.meaning(words[code], ",") is None for code in glance):
                 return False
@@ -146,7 +148,7 @@ class Column:
         if self.words is None:
             return np.asarray(np.isnan(self.values))
         is_filled = np.fromiter(map(bool, map(str.strip, self.words)), bool)
-        return np.asarray(~is_filled[self.values])
+        return np.zeros(len(self.values), bool) if is_filled.all() else ~is_filled[self.values]
 
 
 def numbered(words: Sequence[str]) -> tuple[NDArray[Any], list[str]]:

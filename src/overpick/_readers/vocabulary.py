@@ -8,35 +8,44 @@ import re
 from functools import cache, cached_property, lru_cache
 
 _BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_NUMBERS = re.compile(r"\d\d+")
 _PATH = re.compile(r"^([A-Za-z_]+[./](?=[A-Za-z]))+")  # as in eval/correct or inputs.model
 
 
-@lru_cache(maxsize=2**18)  # room for every column of the widest table
+@lru_cache(maxsize=2**17)
 def key(name: str) -> str:
     """Return the name in lower case with `_` between its words: "Model Name" is model_name."""
     return _BREAKS.sub("_", name[:200]).strip("_").casefold()
+
+
+@lru_cache(maxsize=2**17)  # room for every column of the widest table
+def _form(name: str) -> str:
+    return _NUMBERS.sub("99", name[:200])  # numbered columns then share one match
 
 
 class Names:
     """A kind of name: `name in kind`, with or without the path of a nested field."""
 
     def __init__(self, pattern: str) -> None:
-        self._pattern = pattern
+        self._pattern, self._fits = pattern, lru_cache(maxsize=2**12)(self._matches)
+
+    def _matches(self, name: str) -> bool:
+        fits = self._compiled.fullmatch
+        return bool(fits(key(name)) or (_PATH.match(name) and fits(key(_PATH.sub("", name)))))
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self._pattern)  # on first use: most files need only a few
 
-    def __contains__(self, given: object) -> bool:
-        name, fits = str(given), self._compiled.fullmatch
-        return bool(fits(key(name)) or (_PATH.match(name) and fits(key(_PATH.sub("", name)))))
+    def __contains__(self, name: object) -> bool:
+        return self._fits(_form(name))
 
     @cache  # noqa: B019  (there are a few dozen kinds, which live as long as the module)
     def __or__(self, other: "Names") -> "Names":
         return Names(f"{self._pattern}|{other._pattern}")
 
 
-_ID = "id|ids|idx|index|no|nr|num|number|key|uid|uuid"
+_ID = "id|ids|idx|index|no|nr|num|number|key(_\\d+)?|uid|uuid"
 _EXAMPLE = "example|sample|item|instance|question|problem|doc|case|test_?case|row|record"
 _CANDIDATE = (
     "candidate|model|system|agent|checkpoint|ckpt|method|algorithm|algo|classifier|estimator|llm"
@@ -97,7 +106,7 @@ LABEL = Names(
 )
 PREDICTION = Names(
     r"(.*_)?(preds?|predictions?|predicted|probs?|proba|probability)(_.*)?|y_?hat|y_score|output"
-    "|response|(model|extracted)_(answer|output)"
+    "|(raw_)?response(_.*)?|(model|extracted|parsed|generated)_(answer|output|response|value)"
 )
 # Bookkeeping. No amount is only ever 0 or 1, so such a column is a candidate's after all.
 AMOUNT = Names(

@@ -111,7 +111,7 @@ def _places(node: Any, path: Path, n_rows: int) -> Iterator[_Place]:
         node = max(node[:8], key=lambda item: len(item) if isinstance(item, dict) else -1)
     if n_rows > 1 or not path:
         fields = _flattened(node).items()
-        has_results = any(isinstance(x, int | float) and name in _RESULT for name, x in fields)
+        has_results = any(name in _RESULT and x is not None for name, x in fields)
         if isinstance(node, dict) and (n_rows > 1 or has_results):
             yield _Place(has_results and n_rows > 1, n_rows, path)
         elif isinstance(node, int | float | str) and n_rows > 1:
@@ -163,8 +163,8 @@ def _records(node: Any, path: Path, outer: Record | None, step: str = "") -> Ite
     elif not path:
         yield known | _row(node, step)
     elif isinstance(node, dict) and path[0] == "*":
-        name = step if step in vocabulary.SETTING and step not in known else "key"
-        name += f" {len(known) + 1}" if name in known else ""
+        name = step if step in vocabulary.SETTING and step not in known else "(key)"
+        name = f"(key {len(known) + 1})" if name in known else name
         for key, child in (_peers(node) or node).items():
             yield from _records(child, path[1:], known | {name: key}, step)
     elif isinstance(node, dict):

@@ -102,4 +102,8 @@ def _check_codes(sheet: Sheet, columns: Sequence[Column]) -> None:
             row = int((column.numbers == extreme).argmax())
             place = sheet.bad_cell(column, row, "is unlike the other results. Correct it.")
             gap = answer(f"{text} stands for a missing result", gap=[text])
-            raise AmbiguousError(str(place), [gap, _HIGHER, _LOWER])
+            having = [
+                f"{c.name}!={text}" for c, x in zip(columns, extremes, strict=True) if x == extreme
+            ]
+            dropped = answer(f"rows with {text} are left out", where=having)
+            raise AmbiguousError(str(place), [gap, dropped, _HIGHER, _LOWER])

@@ -18,6 +18,7 @@ from overpick._util.arrays import occurrences
 POSITION = "(row)"  # among the rows of one candidate and run
 _GLANCE, _NARROW = 200, 50
 _NEVER_KEY = names.LABEL | names.PREDICTION | names.METRIC
+_KEY = names.Names(r"key(_\d+)?")  # of a JSON object, which may be keyed by anything
 _NEVER_ID = _NEVER_KEY | names.FACT | names.AMOUNT
 
 
@@ -44,7 +45,9 @@ def identify(sheet: Sheet, roles: Roles, others: Sequence[Sheet], options: ReadO
     named = [sheet.named(name, "candidate_column") for name in options.candidate_column]
     if not named and options.candidates_in != "columns":
         named = [c for c in pool if _names_candidates(sheet, c, options)]
-        named = [column for column in named if column.n_levels > 1][:1] or named[:1]
+        # The column that differs from file to file comes before one that varies within each.
+        own = [c for c in named if c.n_levels == 1 and others and not overlaps(c, others[0])]
+        named = (own or [column for column in named if column.n_levels > 1] or named)[:1]
     candidates, pool = Key.of(named, sheet.n_rows), [c for c in pool if c not in named]
     runs = [roles["runs"]] if "runs" in roles else []
     if options.example_column == (POSITION,):
@@ -69,8 +72,10 @@ def _may_be_key(column: Column, is_narrow: bool, options: ReadOptions) -> bool:
     """Leave out results, and measurements whose many values are slow to list."""
     if column.name in names.HOLDS_NAMES or not column.holds_results:
         return column.name != options.metric and not column.is_blank.all()
-    sample = column.numbers[:: max(1, len(column.values) // _GLANCE)] if is_narrow else ()
-    is_coarse = is_narrow and (column.is_whole or 4 * len(np.unique(sample)) <= len(sample) + 8)
+    if not is_narrow:
+        return False
+    sample = column.numbers[:: max(1, len(column.values) // _GLANCE)]
+    is_coarse = column.is_whole or 4 * len(np.unique(sample)) <= len(sample) + 8
     return is_coarse and column.name != options.metric and column.name not in names.METRIC
 
 
@@ -95,11 +100,17 @@ def _likeliest_ids(
 ) -> list[Column]:
     def is_shared(column: Column) -> bool:
         if candidates.size > 1:
-            return not column.is_distinct and candidates.plus(column).size > column.n_levels
+            return (
+                not column.is_distinct
+                and candidates.n_pairs(Key.of([column], sheet.n_rows)) > column.n_levels
+            )
         return any(overlaps(column, other) for other in others[:2])
 
     def rank(column: Column) -> tuple[bool | int, ...]:
-        is_doubtful = column.name in names.ROW_NUMBER | names.REPEAT | names.SETTING
+        is_doubtful = column.name in names.ROW_NUMBER | names.SETTING
+        is_doubtful |= column.name in names.REPEAT and column.n_levels < max(
+            c.n_levels for c in ids
+        )
         return is_shared(column), not is_doubtful, column.name in names.EXAMPLE, column.n_levels
 
     facts = [column for role, column in roles.items() if role != "time"]
@@ -111,7 +122,8 @@ def _likeliest_ids(
         is_part = not any(other.n_rows == sheet.n_rows for other in others)  # of one table
         ids += [c for c in unnamed if not others or is_shared(c) or (is_part and c is pool[0])]
     best = max(ids, key=rank) if len(ids) > 1 else next(iter(ids), None)
-    if candidates.size == 1 and (best is None or best.is_distinct):
+    may_count = best is None or (best.is_distinct and (best.holds_results or "_" not in best.name))
+    if candidates.size == 1 and may_count:
         # A number for each row must not hide that the same examples come several times.
         keys = [c for c in pool[:_NARROW] if not c.is_distinct and c.name not in _NEVER_KEY]
         keys = [c for c in keys if not c.holds_results or is_id(c) or c.name in names.REPEAT]
@@ -152,34 +164,35 @@ def overlaps(column: Column, other: Sheet) -> bool:
     return bool(twins) and not set(column.levels[1][:_GLANCE]).isdisjoint(twins[0].levels[1])
 
 
+def agreement(other: Sheet, column: Column, ids: Column) -> float | None:
+    """The share of the ids in common under which another file has the same cell."""
+    twins = other.called([ids.name])[:1] + other.called([column.name])[:1]
+    if len(twins) < 2:
+        return None
+    theirs = dict(zip(*(twin.texts for twin in twins), strict=True))
+    pairs = zip(ids.texts, column.texts, strict=True)
+    agree = [theirs[id_] == said for id_, said in pairs if id_ in theirs]
+    return sum(agree) / len(agree) if agree else None
+
+
 def _check_contents(sheet: Sheet, ids: Sequence[Column], others: Sequence[Sheet]) -> None:
     """Refuse to join files in which the same ids stand for other questions."""
     for text in sheet.called(names.CONTENT)[:1] if ids and others else ():
-        twins = others[0].called([ids[0].name]), others[0].called([text.name])
         is_one_task = all(overlaps(task, others[0]) for task in sheet.called(names.TASK))
-        if all(twins) and is_one_task and ids[0].is_distinct and not text.holds_results:
-            theirs = dict(zip(*(twin[0].texts for twin in twins), strict=True))
-            pairs = zip(ids[0].texts, text.texts, strict=True)
-            agree = [theirs[id_] == said for id_, said in pairs if id_ in theirs]
-            if 2 * sum(agree) < len(agree):
-                raise AmbiguousError(
-                    f"{sheet.name} and {others[0].name} have another {quoted(text.name)} under "
-                    f"the same {quoted(ids[0].name)}.",
-                    [
-                        answer(f"joined by {quoted(text.name)}", example_column=[text.name]),
-                        answer("only the wording differs", trust_ids=True),
-                        answer(
-                            "a task in each file",
-                            candidate_column=["(folder)"],
-                            task_column="(file)",
-                        ),
-                        answer(
-                            "a task in each folder",
-                            candidate_column=["(file)"],
-                            task_column="(folder)",
-                        ),
-                    ],
+        if not is_one_task or not ids[0].is_distinct or text.holds_results:
+            continue
+        if (share := agreement(others[0], text, ids[0])) is not None and share < 0.5:
+            name, paths = quoted(text.name), ["(folder)", "(file)"]
+            answers = [
+                answer(f"joined by {name}", example_column=[text.name]),
+                answer("only the wording differs", trust_ids=True),
+            ]
+            for own, task in (paths, paths[::-1]):
+                answers.append(
+                    answer(f"each {task} a task", candidate_column=[own], task_column=task)
                 )
+            files = f"{sheet.name} and {others[0].name}"
+            raise AmbiguousError(f"{files} have another {name} under the same id.", answers)
 
 
 def _completed(
@@ -201,7 +214,7 @@ def _completed(
             candidates = candidates.plus(column)
         elif column.name in names.REPEAT and (not is_open or "trial" not in names.key(column.name)):
             repeats = [*repeats, column]
-        elif is_id(column) and column.name not in names.REPEAT | names.SETTING:
+        elif is_id(column) and column.name not in names.REPEAT | names.SETTING | _KEY:
             examples = examples if options.example_column else examples.plus(column)
         else:
             raise _what_is(sheet, column, candidates, examples, options)

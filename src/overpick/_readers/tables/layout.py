@@ -16,7 +16,14 @@ from overpick._readers.repeats import Entries, pivot
 from overpick._readers.sheet import Column, Sheet, compact
 from overpick._readers.table import Table, coverage, kind_of
 from overpick._readers.tables import direction, measures, orientation, predictions, rows
-from overpick._readers.tables.identity import POSITION, Identity, identify, is_id, overlaps
+from overpick._readers.tables.identity import (
+    POSITION,
+    Identity,
+    agreement,
+    identify,
+    is_id,
+    overlaps,
+)
 from overpick._readers.tables.keys import Key
 from overpick._readers.tables.measures import Measured
 from overpick._readers.tables.roles import (
@@ -30,6 +37,8 @@ from overpick._readers.tables.roles import (
 from overpick._util.arrays import occurrences
 from overpick._util.errors import InputError, option
 from overpick._util.text import counted
+
+_GLANCE = 20
 
 
 def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> Table:
@@ -62,7 +71,7 @@ def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> T
     keys = [key for key in keys if key.name != POSITION]
     is_by_file = any(
         all(overlaps(key, other) for key in keys)
-        and all(other.called([c.name]) for c in numeric[:20])
+        and all(other.called([c.name]) for c in numeric[:_GLANCE])
         for other in others
     )
     is_by_row = is_by_file or found.candidates.size > 1
@@ -71,7 +80,20 @@ def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> T
         is_one = len(columns) == 1 and (is_by_row or columns[0].name in names.PREDICTION)
         results = Measured(columns, columns[0].name if is_one else "")
     else:
-        results = measures.measured(free, found, is_by_row, options)
+
+        def is_shared(column: Column) -> bool:
+            if found.candidates.size > 1:
+                return found.examples.determines(column)
+            return bool(keys) and not options.metric and agreement(others[0], column, keys[0]) == 1
+
+        # What all candidates share is a fact about the examples; what all examples share, a total.
+        facts = [
+            column
+            for column in (numeric[:_GLANCE] if is_by_row and len(numeric) > 1 else ())
+            if (not column.is_binary and found.candidates.determines(column))
+            or (column.name not in names.GAIN | names.LOSS and is_shared(column))
+        ]
+        results = measures.measured(free, facts, is_by_row, options)
     columns, measure = results.columns, measure or results.measure
     ignored = [c for c in free.without(columns).columns if not (measure and measure in c.name)]
     is_loss = False
@@ -132,6 +154,8 @@ def _laid_out(
     for column in (*candidates.columns[:1], *examples.columns):
         require_filled(sheet, column)
     roles = with_design(roles, [*repeats, *ignored], candidates, examples, options)
+    if repeats and "label" in roles:  # predictions cannot be averaged
+        roles = {"runs": repeats[-1], **roles}
     values, runs = values_of(sheet, columns, roles.get("label"), options), roles.get("runs")
     if has_repeats := candidates.n_pairs(examples) < sheet.n_rows:
         notes.append("Rows of one candidate and example are repeats, and averaged.")
@@ -193,10 +217,10 @@ def _transposed(sheet: Sheet, candidates: Key, options: ReadOptions) -> Table:
     first = sheet.columns[0]
     is_name = first.name in names.REPEAT | names.HOLDS_NAMES or not first.holds_results
     key = candidates if candidates.columns else Key.of([first] if is_name else [], sheet.n_rows)
-    free, found = sheet.without(key.columns), Identity(key, Key.of([], sheet.n_rows), [])
+    free = sheet.without(key.columns)
     columns = [c for c in free.columns if c.holds_results and c.name not in names.AMOUNT]
     if options.columns or options.success or not columns:
-        columns = list(measures.measured(free, found, False, options).columns)
+        columns = list(measures.measured(free, [], False, options).columns)
     totals = rows.derived([c.name for c in columns], [c.numbers for c in columns])
     columns = [column for j, column in enumerate(columns) if j not in totals]
     ignored, columns = (

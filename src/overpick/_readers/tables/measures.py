@@ -23,11 +23,11 @@ from overpick._readers.questions import (
 )
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables import predictions, rows
-from overpick._readers.tables.identity import Identity, is_id
+from overpick._readers.tables.identity import is_id
 from overpick._readers.tables.roles import matches
 from overpick._util.errors import option
 
-_GLANCE, _FEW_WORDS = 200, 6
+_GLANCE, _FEW, _FEW_WORDS = 200, 40, 6
 _COMPARISON = re.compile(r"([<>]=?)\s*(-?\d*\.?\d+)")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SEPARATORS = re.compile(r"[_ ./:-]+")
@@ -43,7 +43,9 @@ class Measured(NamedTuple):
     measure: str = ""  # what they measure, if that is their name, or a part of each name
 
 
-def measured(sheet: Sheet, found: Identity, is_by_row: bool, options: ReadOptions) -> Measured:
+def measured(
+    sheet: Sheet, facts: Sequence[Column], is_by_row: bool, options: ReadOptions
+) -> Measured:
     """Choose among the sheet's columns. With `is_by_row`, rows or files name the candidates."""
     if options.columns:
         stated = [c for c in sheet.columns if matches(c.name, options.columns)]
@@ -61,10 +63,13 @@ def measured(sheet: Sheet, found: Identity, is_by_row: bool, options: ReadOption
         is_by_row = False
     elif not is_by_row:
         plain = [c for c in numeric if c.name not in _BOOKKEEPING]
-        is_by_row = bool(plain) and all(c.name in names.METRIC for c in plain)
+        kinds = {column.name.rpartition(".")[2] for column in plain}  # as in small.correct
+        if len(kinds) == 1 < len(plain) and "." in plain[0].name and min(kinds) in names.METRIC:
+            return _of_metric(sheet, min(kinds))
+        is_by_row = len(kinds) == len(plain) > 0 and all(kind in names.METRIC for kind in kinds)
     if not is_by_row:
         return _candidates(sheet, numeric, options)
-    scores = [c for c in numeric if not _is_aside(c, found)]
+    scores = [c for c in numeric if c not in facts and not _is_aside(c)]
     is_named = len(scores) == 1 and scores[0].name in _RESULT
     if not is_named and (len(scores) != 1 or _other_answers(sheet, numeric)):
         raise _which_score(sheet, scores or ([] if _other_answers(sheet, numeric) else numeric))
@@ -93,22 +98,22 @@ def _affixes(name: str) -> dict[str, str]:
     return dict(cuts) | {end: start for start, end in cuts}
 
 
-def _is_aside(column: Column, found: Identity) -> bool:
+def _is_aside(column: Column) -> bool:
     """Whether a column is known not to be the score of a long table or a candidate's own file."""
     if column.name in names.LABEL | names.PREDICTION and column.name not in names.METRIC:
         return column.name not in _RESULT or not column.is_binary
     if column.name in _RESULT:
         return False
-    if found.candidates.size > 1 and found.examples.determines(column):
-        return True  # it is the same for every candidate
     return column.name in names.FACT or (column.name in names.AMOUNT and not column.is_binary)
 
 
 def _which_score(sheet: Sheet, scores: Sequence[Column]) -> AmbiguousError:
-    ranked = sorted(scores, key=lambda c: (c.name not in names.GAIN, c.name not in names.METRIC))
-    named = [c for c in ranked if c.name in _RESULT]
+    ranked = sorted(
+        scores, key=lambda c: (c.name not in names.GAIN, c.name.count("."), -c.n_filled)
+    )
     answers = [answer(f"the score is {quoted(c.name)}", metric=c.name) for c in ranked]
-    answers = answers if named else answers + _other_answers(sheet, scores)
+    if not any(column.name in names.GAIN for column in scores):
+        answers = _other_answers(sheet, scores) + answers
     if len(scores) > 1 and len({c.name.rstrip("0123456789") for c in scores}) == 1:
         answers.insert(0, answer("the columns are runs of one candidate", runs_in_columns=True))
     if len(scores) > 1 and not any(c.name in names.METRIC for c in scores):
@@ -189,21 +194,44 @@ def _one_family(sheet: Sheet, columns: Sequence[Column]) -> Measured | None:
         for affix, stem in _affixes(column.name).items():
             stems.setdefault(affix, set()).add(stem)
     families = {affix: its for affix, its in stems.items() if 1 < len(its) < len(columns[:_GLANCE])}
-    if not (known := [affix for affix in families if affix in names.METRIC]):
+    known = [affix for affix in families if affix in names.METRIC | names.PREDICTION]
+    members = {
+        tuple(c for c in columns if affix in _affixes(c.name)): affix
+        for affix in sorted(families, key=len)
+        if any(families[affix] == families[other] for other in known)
+    }
+    answers: list[Answer] = []
+    guesses: list[Answer] = []
+    for family, affix in sorted(members.items(), key=lambda item: item[1] not in names.GAIN):
+        rest = replace(sheet, columns=columns).without(family).columns
+        if affix in names.GAIN and all(c.name in names.AMOUNT and not c.is_binary for c in rest):
+            return _of_metric(sheet, affix)
+        answers.append(answer(f"the score is {quoted(affix)}", metric=affix))
+        pattern = f"{affix}*" if family[0].name.startswith(affix) else f"*{affix}"
+        unnamed = sheet.without(family).columns[:_GLANCE] if affix in names.PREDICTION else []
+        for label in sheet.called(names.LABEL) or [
+            c for c in unnamed if c.is_whole or len(rest) < 3
+        ]:
+            ways = predictions.answers(replace(sheet, columns=family), label)[:2]
+            guesses += [answer(x.meaning, **x.options, columns=[pattern]) for x in ways]
+    if not members:
         return None
-    others = [affix for affix, its in families.items() if its == families[known[0]]]
-    choices = sorted(dict.fromkeys(known + others), key=lambda affix: affix not in names.GAIN)
-    rest = [c for c in columns if choices[0] not in _affixes(c.name)]
-    if all(c.name in _BOOKKEEPING and not c.is_binary for c in rest):
-        return _of_metric(sheet, choices[0])
-    answers = [answer(f"the score is {quoted(affix)}", metric=affix) for affix in choices]
-    question = f"{sheet.name} seems to have several measures of each candidate: {listed(choices)}."
-    raise AmbiguousError(question, [*answers, _ALL])
+    guesses.sort(key=lambda one: len(one.options))  # classes before probabilities
+    answers = (
+        answers + guesses
+        if any(x in names.GAIN for x in known) and len(answers) < 3
+        else guesses + answers
+    )
+    which = listed(members.values())
+    raise AmbiguousError(
+        f"{sheet.name} has columns for {which} of each candidate.", [*answers, _ALL]
+    )
 
 
 def _check_alike(sheet: Sheet, kept: Sequence[Column], options: ReadOptions) -> None:
     """Ask about the columns that may be a fact, a measure or the label of the others."""
-    sample = sample_of([column.numbers for column in kept])
+    are_binary = all(column.is_binary for column in kept)
+    sample = sample_of([column.numbers for column in kept[: _FEW if are_binary else None]])
     odd = [c for c in compress(kept, unlike(sample, sample)) if not _has_strays(c)]
     if options.states_direction and odd:  # then only a column that would win is worth a question
         sign = 1 if options.higher_is_better else -1
@@ -217,7 +245,8 @@ def _check_alike(sheet: Sheet, kept: Sequence[Column], options: ReadOptions) -> 
     if not (doubts or options.states_direction or kept[0].name in names.GAIN):
         labels = [c for c in sheet.called(names.LABEL) if predictions.answers(sheet, c)]
         guesses = [c for c in kept[:_GLANCE] if c.name in names.PREDICTION]
-        centre = None if options.ignore else central_column(sample)
+        are_shares = all(c.is_share for c in kept) and not kept[0].is_binary
+        centre = None if options.ignore or are_shares else central_column(sample)
         if 2 * len(guesses) > len(kept[:_GLANCE]):
             labels += [c for c in sheet.without(guesses).columns if predictions.answers(sheet, c)]
         elif centre is not None and not _is_one_of(kept[centre], kept):
@@ -257,7 +286,8 @@ def with_successes(sheet: Sheet, columns: Sequence[Column], options: ReadOptions
             raise InapplicableError(message, "success")
         return marked
     for column in columns:
-        if column.n_unreadable and not column.holds_results:
+        is_worded = column.n_unreadable and not any(x[:1].isdigit() for x in column.levels[1])
+        if (is_worded and column.name in _RESULT) or (column.n_filled and not column.holds_results):
             words = listed(column.levels[1])
             question = f"{sheet.name}: {quoted(column.name)} holds the words {words}."
             raise AmbiguousError(question, success_answers(column))

@@ -18,7 +18,7 @@ from overpick._util.errors import InputError, option
 
 _GLANCE = 200
 _DERIVED = names.METRIC | names.FACT | names.AMOUNT | names.MAYBE_EXAMPLE | names.LABEL
-_DERIVED |= names.Names(r".*_(error|residual|correct)")
+_DERIVED |= names.Names(r".*_(error|correct)|(.*_)?residuals?")
 
 
 def _is_numeric(label: Column) -> bool:
@@ -76,7 +76,7 @@ def _could_predict(sheet: Sheet, label: Column, takes_numbers: bool) -> list[Col
 
 def answers(sheet: Sheet, label: Column) -> list[Answer]:
     """Offer the ways to score other columns as predictions of this one, if any could be."""
-    if label.is_blank.any() or label.n_levels < 2:
+    if label.is_blank.any() or label.n_levels < 2 or label.name in names.PREDICTION:
         return []
     name, columns = quoted(label.name), _could_predict(sheet, label, _is_numeric(label))
     numeric = [c for c in _could_predict(sheet, label, True)[:_GLANCE] if c.holds_results]
@@ -85,7 +85,8 @@ def answers(sheet: Sheet, label: Column) -> list[Answer]:
         ways = [{"metric": "roc_auc"}, {"metric": "log_loss"}, {"threshold": 0.5}]
     elif _is_numeric(label) and numeric:
         sample, truth = (sample_of([c.numbers for c in x]) for x in (numeric, [label]))
-        if not unlike(truth, sample).all():
+        are_marks = all(column.is_binary for column in numeric) and not label.is_binary
+        if not (are_marks or unlike(sample, truth).all()):
             ways = [{"metric": "absolute_error"}, {"metric": "squared_error"}]
             is_whole = label.is_whole and any(column.is_whole for column in numeric)
             ways = [{}] if label.is_binary else [{}, *ways] if is_whole else ways

@@ -1,0 +1,139 @@
+"""Every role can be stated, and what is offered works."""
+
+import json
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import overpick
+from overpick import InputError, Results
+
+RNG = np.random.default_rng(0)
+IDS = [f"q{i}" for i in range(40)]
+WIDE = pd.DataFrame({"a": RNG.random(40) < 0.8, "b": RNG.random(40) < 0.5}, IDS).astype(int)
+SCORES = WIDE.mean().to_dict()
+LONG = WIDE.rename_axis("id").reset_index().melt("id", var_name="model", value_name="correct")
+ROWS = {model: rows[["id", "correct"]].to_dict("records") for model, rows in LONG.groupby("model")}
+
+
+def csv(frame):
+    return frame.to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"total": 0.5, "runs": [{"model": m, "accuracy": 0.5, "items": ROWS[m]} for m in ROWS]},
+        {"models": {m: {"accuracy": 0.5, "results": ROWS[m]} for m in ROWS}},
+        {m: ROWS[m] for m in ROWS},
+        {m: {row["id"]: {"correct": row["correct"]} for row in ROWS[m]} for m in ROWS},
+        {i: {m: {"correct": int(WIDE[m][i]), "tokens": 70} for m in ROWS} for i in IDS},
+        [{"id": i, "answers": [{"model": m, "ok": int(WIDE[m][i])} for m in ROWS]} for i in IDS],
+        WIDE.to_dict("list"),
+        WIDE.to_dict("index"),
+        WIDE.to_dict(),
+    ],
+    ids=range(9),
+)
+def test_json_of_any_shape_needs_at_most_the_first_reading(content, save, scores, offered):
+    path = save(json.dumps(content), "t.json")
+    try:
+        found = scores(path)
+    except InputError:
+        found = scores(path, **offered(path)[0])
+    assert found == SCORES
+
+
+def test_records_in_two_places(save, scores, offered):
+    path = save(json.dumps({"a": {"rows": ROWS["a"]}, "b": {"items": ROWS["b"]}}), "t.json")
+    assert offered(path) == [{"records": "a.rows"}, {"records": "b.items"}]
+    assert scores(path, records="b.items") == {"t": SCORES["b"]}
+
+
+@pytest.mark.parametrize("last", [1, 0.5, "pass", None])
+def test_long_json_lines_whose_last_cell_has_another_type(last, save, scores):
+    rows = [{"id": i, "score": i % 2} for i in range(299)] + [{"id": 299, "score": last}]
+    expected = pd.Series([row["score"] for row in rows]).replace("pass", 1).astype(float).mean()
+    assert scores(save("\n".join(map(json.dumps, rows)), "t.jsonl")) == {"t": expected}
+
+
+def test_rows_columns_successes_and_thresholds(save, scores, offered):
+    marks = WIDE.assign(a=np.arange(40) % 10, b=8, split=["train", "test"] * 20)
+    path = save(csv(marks))
+    assert scores(path, where="split=test", columns="a") == {"a": 5}
+    assert scores(path, where="split!=te*", success=">=7") == {"a": 0.2, "b": 1}
+    assert offered(path, columns="a")[0] == {"where": ["split=test"]}
+    path = save("y,a,b\nspam,0.9,0.2\nham,0.6,0.1\nspam,0.8,0.7\nham,0.1,0.3\n")
+    assert scores(path, label="y", threshold=0.5) == {"a": 0.75, "b": 0.75}
+    assert scores(path, label="y", threshold=0.75) == {"a": 1, "b": 0.5}
+    assert scores(path, label="y", threshold=0.75, positive_label="ham") == {"a": 0, "b": 0.5}
+
+
+def test_tasks(save, scores):
+    frame = LONG.assign(task=(["big"] * 30 + ["small"] * 10) * 2)
+    path, by_task = save(csv(frame)), frame.groupby(["model", "task"]).correct.mean()
+    assert scores(path) == scores(path, pooled=True).expected == SCORES
+    assert scores(path, macro="task") == by_task.groupby("model").mean().to_dict()
+    assert scores(path, task="sm*") == by_task.xs("small", level="task").to_dict()
+    marks = [overpick.read(path, **x)._task_weighting for x in ({}, {"macro": "task"})]
+    assert marks == ["unstated", "macro"]
+
+
+def test_a_file_for_each_candidate_and_task(save, tmp_path, scores, offered):
+    for model in "ab":
+        for task, rows in {"x": slice(30), "y": slice(30, 40)}.items():
+            cells = WIDE[model][rows].rename("correct").reset_index(drop=True)
+            save(cells.rename_axis("id").to_csv(), f"{model}/{task}.csv")
+    save("model,accuracy\na,0.8\nb,0.5\n", "summary.csv")
+    reading = {"candidate_column": ["(folder)"], "task_column": "(file)"}
+    assert reading in offered(tmp_path)
+    assert scores(tmp_path, **reading) == SCORES
+
+
+def test_files_that_number_other_questions_alike_are_not_joined(save, scores, offered):
+    a = pd.DataFrame({"question": IDS, "correct": WIDE.a.to_numpy()}).rename_axis("id")
+    paths = save(a.to_csv(), "a.csv"), save(a[::-1].set_axis(a.index).to_csv(), "b.csv")
+    results = overpick.read(*paths, **offered(*paths)[0])
+    assert results.examples == tuple(IDS)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs a shell")
+@pytest.mark.parametrize("name", ["it's $(x) `y`", "-f1", "two\nlines\x1b[2J", "é *"])
+def test_an_offered_command_survives_the_shell(name, save, cli):
+    path = save(csv(LONG.assign(**{name: np.arange(80) % 3 % 2})), "my results.csv")
+    command = ["audit", "--baseline", "b", "--splits", "10", "--", str(path)]
+    lines = cli(*command).err.splitlines()
+    assert all(map(str.isprintable, lines))
+    script = "overpick() { printf '%s\\0' \"$@\"; }; " + lines[3]
+    words = subprocess.check_output(["bash", "-c", script], text=True).split("\0")[:-1]
+    assert words[:5] + words[-2:] == command
+    assert name in shlex.join(words) or name in words
+    assert cli(*words).status == 0
+
+
+def test_fresh_results_in_another_layout(save, cli):
+    search = save(csv(LONG.set_axis(["what", "who", "match"], axis=1).assign(f1=0.5)))
+    flags = ["--candidate-column", "who", "--example-column", "what", "--metric", "match"]
+    new = WIDE.assign(id=[f"new{i}" for i in range(40)], a=np.arange(40) % 2)
+    assert cli("audit", search, *flags, "--fresh", save(csv(new), "wide.csv")).status == 0
+    other = save(csv(new[["id", "a"]].rename(columns={"a": "bleu"})), "a.csv")
+    assert "no 'match'" in cli("audit", search, *flags, "--fresh", other).err
+    outcome = cli("audit", search, *flags, "--sheet", "x", "--where", "y=1", "--fresh", other)
+    assert outcome.status == 2
+
+
+def test_a_frames_column_that_is_unlike_the_candidates_cannot_win():
+    marks = pd.DataFrame(RNG.integers(1, 10, (40, 3)), columns=[*"abc"])
+    assert not Results.from_scores(marks).notes
+    for column in (RNG.integers(200, 900, 40), 10):
+        with pytest.raises(InputError, match="'extra' is unlike"):
+            Results.from_scores(marks.assign(extra=column))
+    diverged = marks.assign(extra=RNG.integers(200, 900, 40))
+    assert "'extra'" in Results.from_scores(diverged, False).notes[0]
+    assert Results.from_scores(dict(diverged)).n_candidates == 4
+    with pytest.raises(InputError, match="from_predictions"):
+        Results.from_correct(WIDE.assign(label=1))
