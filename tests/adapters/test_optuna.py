@@ -85,13 +85,59 @@ def test_a_wrapping_sampler_is_as_adaptive_as_the_one_inside(wrap, inner, n_seal
     assert (found.fresh_examples, found.at_most) == (n_sealed, False)
 
 
-def test_an_adaptive_study_is_judged_on_the_sealed_quarter():
+def adaptive_audit(study, rows=slice(None), **options):
+    table = np.transpose([correct(trial) for trial in study.trials])[rows]
+    winner = study.best_trial.number
+    return audit(Results.from_correct(table), winner=winner, adaptive="scores", rng=0, **options)
+
+
+def test_a_sealed_study_uses_all_its_examples():
     study = run(objective)
-    best = correct(study.best_trial)
     result = audit_study(study, rng=0)
     assert SEALED.sum() == N / 4
-    assert result.score == study.best_value == pytest.approx(best[~SEALED].mean())
-    assert result.estimate == pytest.approx(best[SEALED].mean())
+    assert result.score == study.best_value == correct(study.best_trial)[~SEALED].mean()
+    sealed = np.transpose([correct(trial) for trial in study.trials])[SEALED]
+    expected = adaptive_audit(study, ~SEALED, fresh=Results.from_correct(sealed))
+    assert (result.estimate, result.interval) == (expected.estimate, expected.interval)
+    alone = audit(Results.from_correct(correct(study.best_trial)[SEALED]), rng=0)
+    assert np.ptp(result.interval) < np.ptp(alone.interval)
+
+
+def test_a_study_with_no_seal_is_corrected_for_what_it_learned():
+    study = run(lambda trial: record(trial, correct(trial), sealed_share=0), 20)
+    result, expected = audit_study(study, rng=0), adaptive_audit(study)
+    assert (result.estimate, result.interval) == (expected.estimate, expected.interval)
+    assert result.clears_score(0.3)
+
+
+@pytest.mark.parametrize("records_best", [True, False])
+@pytest.mark.parametrize("sealed_share", [0.25, 0])
+def test_the_luck_of_keeping_the_best_epoch_is_not_in_the_table(records_best, sealed_share):
+    def objective(trial):
+        epochs = np.random.default_rng(trial.number).random((8, N)) < 0.5
+        values = [record(trial, epoch, sealed_share=sealed_share) for epoch in epochs]
+        return record(trial, epochs[np.argmax(values)]) if records_best else max(values)
+
+    study = run(objective, 4)
+    found = audit_study(study)
+    outcomes = unpack(study.best_trial.user_attrs["overpick"]["outcomes"])
+    assert found.at_most == (not sealed_share)
+    assert found.at_most or found.estimate == pytest.approx(outcomes[SEALED].mean())
+
+
+@pytest.mark.parametrize("is_pruned", [True, False])
+def test_a_search_that_learned_from_unrecorded_trials_is_not_corrected(is_pruned):
+    def objective(trial):
+        trial.report(score := correct(trial).mean(), 0)
+        if trial.number % 2 == 0:
+            return record(trial, correct(trial), sealed_share=0)
+        if is_pruned:
+            raise optuna.TrialPruned
+        return score
+
+    found = audit_study(run(objective, 5), winner=0)
+    assert found.at_most
+    assert "recorded nothing" in found.diagnostics[0].message
 
 
 def test_sealed_examples_steer_neither_sampler_nor_pruner_nor_stopping():
@@ -157,12 +203,11 @@ def test_early_stopping_on_the_unsealed_rows_leaves_no_luck_in_the_estimate():
     assert unsealed == pytest.approx(0.5, abs=0.035)  # two standard errors
 
 
-def test_a_learner_that_sees_the_rows_of_an_unsealed_study_makes_it_adaptive():
+def test_a_learner_that_sees_the_rows_of_an_unsealed_study_leaves_an_upper_limit():
     study = run(objective, 2, RandomSampler)
-    with pytest.warns(UserWarning, match="become adaptive"):
+    with pytest.warns(UserWarning, match="the learner sees them all"):
         assert len(unsealed_rows(study, N)) == N
-    with pytest.warns(UserWarning, match="become adaptive"):
-        study.optimize(objective, 1)
+    study.optimize(objective, 1)
     assert audit_study(study).at_most
 
 
@@ -289,7 +334,7 @@ def test_in_time_order_the_latest_examples_are_sealed_and_dependence_widens_the_
     def found(time):
         return audit_study(run(lambda trial: record(trial, drifting, time=time), 2), rng=0)
 
-    assert found(True).estimate == pytest.approx(drifting[600:].mean())
+    assert found(True).score == pytest.approx(drifting[:600].mean())
     assert np.ptp(found(True).interval) > 2 * np.ptp(found(False).interval)
 
 
@@ -343,7 +388,7 @@ def test_infeasible_trials_are_not_candidates(sampler, n_objectives):
     compared = audit_study(study, baseline=1, rng=0)
     assert (compared.contenders, compared.interval) == (found.contenders, found.interval)
     pick, rival = (unpack(study.trials[j].user_attrs["overpick"]["outcomes"]) for j in (0, 1))
-    rows = seal(400).sealed if sampler is TPESampler else slice(None)
+    rows = seal(400).search if sampler is TPESampler else slice(None)
     assert compared.gain.observed == pytest.approx(pick[rows].mean() - rival[rows].mean())
     assert not compared.clears_gain(0)
     assert "trial 1" in str(compared)
@@ -386,7 +431,7 @@ def test_running_the_objective_on_the_best_trial_again():
     ],
     ids=["score", "another scale", "report"],
 )
-def test_a_seal_that_the_objective_breaks_is_not_trusted(value, report):
+def test_a_seal_that_only_scores_passed_through_is_corrected_on_all_examples(value, report):
     def leaky(trial):
         if report:
             trial.report(report(correct(trial)), 0)
@@ -395,11 +440,15 @@ def test_a_seal_that_the_objective_breaks_is_not_trusted(value, report):
         given = record(trial, correct(trial))
         return value(correct(trial)) if value else given
 
-    result = audit_study(run(leaky))
-    assert result.results.n_examples == N
-    assert "broken-seal" in [diagnostic.code for diagnostic in result.diagnostics]
-    assert "Expect at most" in str(result)
-    assert not result.clears_score(0.1)
+    result = audit_study(study := run(leaky), rng=0)
+    assert (result.results.n_examples, result.fresh_examples) == (N, None)
+    assert "The seal is not trusted" in str(result)
+    if report:  # the pruned trials recorded nothing
+        assert result.was_diagnosed("broken-seal")
+        assert not result.clears_score(0.1)
+    else:
+        assert result.interval == adaptive_audit(study).interval
+        assert result.clears_score(0.1)
 
 
 def test_reports_that_prune_nothing_leave_the_seal_whole():
@@ -423,7 +472,7 @@ def test_pruning_by_epoch_is_adaptive_under_a_random_sampler(sign):
 
     pruner = optuna.pruners.SuccessiveHalvingPruner() if sign == "pruner" else None
     result = audit_study(run(epochs, 6, RandomSampler, pruner=pruner))
-    assert (result.fresh_examples, result.at_most) == ((N / 4, False) if sign else (None, True))
+    assert (result.fresh_examples, result.at_most) == (N / 4 if sign else None, False)
 
 
 @pytest.mark.parametrize("sampler", [RandomSampler, TPESampler])
@@ -439,12 +488,11 @@ def test_a_trial_that_diverges_fails_alone():
     assert audit_study(study).results.names == ("trial 1", "trial 2")
 
 
-def test_a_random_study_resumed_with_an_adaptive_sampler_warns():
+def test_a_random_study_resumed_with_an_adaptive_sampler_is_adaptive():
     study = run(objective, 3, RandomSampler)
     study.sampler = TPESampler(seed=0)
-    with pytest.warns(UserWarning, match="become adaptive"):
-        study.optimize(objective, 2)
-    assert "unsealed-search" in [diagnostic.code for diagnostic in audit_study(study).diagnostics]
+    study.optimize(objective, 15)
+    assert audit_study(study, rng=0).interval == adaptive_audit(study).interval
 
 
 def test_stopping_follows_the_expected_score_and_not_the_apparent_one():

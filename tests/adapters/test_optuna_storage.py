@@ -8,6 +8,7 @@ import numpy as np
 import optuna
 import pytest
 from optuna.samplers import RandomSampler, TPESampler
+from sklearn.metrics import roc_auc_score
 
 from overpick import InputError
 from overpick._integrations.recorder.packing import unpack
@@ -144,8 +145,25 @@ def test_the_best_trials_alone_are_trusted_only_under_a_seal():
         return filled(sorted(source.trials, key=lambda trial: -trial.value)[:3])
 
     sealed = run(OBJECTIVES["labels"])
-    assert audit_study(best_three(sealed), rng=0).interval == audit_study(sealed, rng=0).interval
+    rows = unpack(sealed.user_attrs["overpick"]["sealed"])
+    on_seal = roc_auc_score(LABELS[rows], SCORES[sealed.best_trial.number, rows])
+    assert audit_study(best_three(sealed)).estimate == pytest.approx(on_seal)
     assert "Only some" in doubt(best_three(run(OBJECTIVES["labels"], RandomSampler)))
+
+
+def test_added_trials_are_corrected_in_the_order_in_which_they_ran():
+    source = run(lambda trial: record(trial, SCORES[: trial.number + 1].mean(0), sealed_share=0))
+    assert audit_study(filled(source.trials[::-1]), rng=0).interval == pytest.approx(
+        audit_study(source, rng=0).interval
+    )
+
+
+def test_added_trials_still_show_that_their_learner_saw_the_examples():
+    def objective(trial):
+        unsealed_rows(trial, 120, sealed_share=0)
+        return OBJECTIVES["plain"](trial)
+
+    assert "early stopping" in doubt(filled(run(objective).trials))
 
 
 def test_no_trial_is_missed_for_failing_running_in_parallel_or_changing_places():
@@ -163,7 +181,7 @@ def test_merged_studies_are_trusted_only_under_one_seal():
     sealed, unsealed = run(plain).trials, run(plain, RandomSampler).trials
     assert summary(filled(sealed + sealed))["fresh_examples"] == 30
     assert "merged" in doubt(filled(sealed + unsealed))
-    assert "no examples were sealed" in doubt(filled(unsealed + sealed))
+    assert "merged" in doubt(filled(unsealed + sealed))
     with pytest.raises(InputError, match="groups is not"):
         audit_study(filled(sealed + run(OBJECTIVES["groups"]).trials))
     with pytest.raises(InputError, match="direction='maximize'"):
@@ -172,9 +190,9 @@ def test_merged_studies_are_trusted_only_under_one_seal():
 
 def test_a_warm_start_from_unsealed_trials_cannot_seal_what_they_saw():
     study = filled(run(OBJECTIVES["plain"], RandomSampler).trials)
-    with pytest.warns(UserWarning, match="become adaptive"):
-        study.optimize(OBJECTIVES["plain"], 1)
-    assert "no examples were sealed" in doubt(study)
+    study.optimize(OBJECTIVES["plain"], 1)
+    found = audit_study(study)
+    assert (found.results.n_examples, found.fresh_examples, found.at_most) == (120, None, False)
 
 
 @pytest.mark.parametrize("name", EXPECTED)

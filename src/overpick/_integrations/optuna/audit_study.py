@@ -9,15 +9,21 @@ from overpick._api.audit import SETTINGS, Audit, audit_selection
 from overpick._data.access import with_notes
 from overpick._inference.settings import Settings
 from overpick._integrations.optuna.history import History, constraints_of
-from overpick._integrations.optuna.leak_checks import find_leak, require_same_direction
+from overpick._integrations.optuna.leak_checks import (
+    find_hidden_luck,
+    is_adaptive,
+    is_seal_intact,
+    require_same_direction,
+)
 from overpick._integrations.optuna.storage import stored_attrs
-from overpick._selection.adaptive import UncorrectedSearch
+from overpick._selection.adaptive import AdaptiveSearch, UncorrectedSearch
 from overpick._selection.fixed import FixedCandidates
 from overpick._selection.holdout.selection import Holdout
 from overpick._selection.protocol import Selection
 from overpick._util.docstrings import docstring_parts
 from overpick._util.errors import InputError
 from overpick._util.seeds import Rng
+from overpick._util.text import counted
 
 
 @docstring_parts(settings=SETTINGS)
@@ -33,9 +39,10 @@ def audit_study(
 ) -> Audit:
     """Say what the best trial will score on new examples, from the results that `record` kept.
 
-    If examples were sealed, the estimate and interval rest on them, and hold whatever the sampler
-    and pruner did. Audit once, at the end: to search on, or to change the pick, because of what an
-    audit said lets the sealed examples into the search. Trials are named "trial 0", "trial 1", ...
+    The audit corrects for what the sampler and pruner learned from the scores, and joins that with
+    the results on any sealed examples. Audit once, at the end: to search on, or to change the pick,
+    because of what an audit said lets the sealed examples into the search. Trials are named
+    "trial 0", "trial 1", ...
 
     Parameters
     ----------
@@ -74,18 +81,25 @@ def audit_study(
             "`return overpick.optuna.record(trial, outcomes)`."
         )
     require_same_direction(history)
-    leak = find_leak(history, trials)
-    is_sealed = bool(history.spec.sealed.any()) and leak is None
+    is_sealed, hidden = is_seal_intact(history, trials), find_hidden_luck(study, history, trials)
+    has_learned = is_sealed or is_adaptive(history, trials)
+    if has_learned:
+        history = history.in_causal_order()
     pick = history.name_of(_best(study, history) if winner is None else winner, "winner")
     base = None if baseline is None else history.name_of(baseline, "baseline")
     kept = history.feasible(also=[pick, base])
     results = kept.results(~history.spec.sealed if is_sealed else slice(None))
-    selection: Selection = FixedCandidates() if leak is None else UncorrectedSearch(leak)
+    selection: Selection
     if is_sealed:
-        selection = Holdout.of(kept.results(history.spec.sealed), results)
+        holdout = Holdout.of(kept.results(history.spec.sealed), results)
+        selection = holdout if hidden else AdaptiveSearch(holdout=holdout)
+    elif hidden:
+        selection = UncorrectedSearch(hidden)
+    else:
+        selection = AdaptiveSearch() if has_learned else FixedCandidates()
     feasible = history.feasible(also=[pick]).names
     return audit_selection(
-        with_notes(results, *_notes(study, len(history.trials) - len(feasible), is_sealed)),
+        with_notes(results, *_notes(study, history, len(feasible), is_sealed)),
         selection,
         Settings.checked(results.n_candidates, confidence_level, n_splits, rng, n_jobs),
         pick,
@@ -106,15 +120,20 @@ def _best(study: Study, history: History) -> FrozenTrial:
     return max(study.best_trials, key=lambda trial: sign * trial.values[0])
 
 
-def _notes(study: Study, n_infeasible: int, is_sealed: bool) -> Iterator[str]:
+def _notes(study: Study, history: History, n_feasible: int, is_sealed: bool) -> Iterator[str]:
+    if history.spec.sealed_share and not is_sealed:
+        yield (
+            "The seal is not trusted: not every value that Optuna was given is known to leave out "
+            "the sealed examples. To keep it, return and report only what `record` returns."
+        )
     completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
     if n_silent := sum(not stored_attrs(trial) for trial in completed):
         yield (
-            f"{n_silent:,} completed trial{'s' * (n_silent > 1)} recorded nothing; the audit "
-            "assumes that no score of these examples came from there."
+            f"{counted(n_silent, 'completed trial')} recorded nothing; the audit assumes that no "
+            "score of these examples came from there."
         )
-    if n_infeasible:
-        yield f"Left out {n_infeasible:,} infeasible trial{'s' * (n_infeasible > 1)}."
+    if n_infeasible := len(history.trials) - n_feasible:
+        yield f"Left out {counted(n_infeasible, 'infeasible trial')}."
     if is_sealed and len(study.directions) > 1:
         yield "The audit assumes that the other objectives are no scores of the sealed examples."
     if is_sealed and any(map(constraints_of, completed)):

@@ -91,7 +91,16 @@ class History:
             for position, (name, trial) in enumerate(zip(self.names, self.trials, strict=True))
             if name in also or all(value <= 0 for value in constraints_of(trial))
         ]
-        return replace(self, trials=[self.trials[j] for j in kept], table=self.table[:, kept])
+        return self._taking(kept)
+
+    def in_causal_order(self) -> Self:
+        """Each trial after those that it could learn from, though `add_trials` renumbers them."""
+        counts = [stored_attrs(trial).get("n_earlier", 0) for trial in self.trials]
+        return self._taking(np.argsort(counts, kind="stable").tolist())
+
+    def _taking(self, positions: list[int]) -> Self:
+        trials = [self.trials[position] for position in positions]
+        return replace(self, trials=trials, table=self.table[:, positions])
 
     def results(self, rows: Rows | slice) -> Results:
         return self.spec.results(self.table, rows, self.names)

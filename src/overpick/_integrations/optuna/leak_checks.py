@@ -1,54 +1,73 @@
-"""Checks that Optuna was steered by nothing but what `record` gave it."""
+"""What steered a study, and whether its table shows all of that."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from overpick._integrations.optuna.history import NO_SPEC, ROUNDING, History
-from overpick._integrations.optuna.storage import TRIED, stored_attrs
+from overpick._integrations.optuna.storage import SEAL, TRIED, stored_attrs
 from overpick._util.diagnostic import Diagnostic
 from overpick._util.errors import InputError
 
 BROKEN_SEAL, UNSEALED = "broken-seal", "unsealed-search"
-_BROKEN_SEAL = Diagnostic(
-    BROKEN_SEAL,
-    "Optuna was given values that did not come from `record`. If they include the sealed "
-    "examples, the truth can be far worse than the estimate. Return and report only what `record` "
-    "returns, and put any penalty into the outcomes.",
+_MIXED_SEALS = (
+    "Some trials were scored on examples that were sealed from others, as when studies are merged",
+    "Audit each study alone",
 )
-_UNSEALED = Diagnostic(
-    UNSEALED,
-    "Trials were chosen or pruned by earlier scores and no examples were sealed, so the truth can "
-    "be far worse than the estimate. Score the pick on new examples, or start a sealed study.",
+_LEFT_BEHIND = (
+    "Only some of a study's trials were added to this one",
+    "Add all completed and pruned trials",
 )
-_MIXED_SEALS = Diagnostic(
-    BROKEN_SEAL,
-    "Some trials were scored on examples that were sealed from others, as when studies are merged, "
-    "so the truth can be far worse than the estimate. Score the pick on new examples.",
+_UNRECORDED = (
+    "The search learned from trials that recorded nothing",
+    "Call `record` in every trial, before it can be pruned",
 )
-_LEFT_BEHIND = Diagnostic(
-    UNSEALED,
-    "Only some of a study's trials were added to this one and no examples were sealed, so the luck "
-    "of choosing them is unknown. Add all completed and pruned trials.",
+_FITTED = (
+    "Each trial was itself fitted to these examples, as by early stopping",
+    "Start a sealed study, and give Optuna only what `record` returns",
 )
 
 
-def find_leak(history: History, trials: Sequence[FrozenTrial]) -> Diagnostic | None:
-    """Why neither the seal nor a blind sampler protects the study with these trials, if so."""
+def is_seal_intact(history: History, trials: Sequence[FrozenTrial]) -> bool:
+    """Whether examples were sealed from every trial, and Optuna was told no score of them."""
+    if not (history.stored and history.spec.sealed_share and history.has_one_seal()):
+        return False
+    # Reports steer nothing until a trial is pruned.
+    reporting = trials if _prunes(trials) else []
+    told = [(trial, list(trial.intermediate_values.values())) for trial in reporting]
+    told += [(trial, trial.values[:1]) for trial in history.trials if _is_complete(trial)]
+    return all(_came_from_record(*one) for one in told)
+
+
+def is_adaptive(history: History, trials: Sequence[FrozenTrial]) -> bool:
+    """Whether scores may have decided which trials were run, or run to the end."""
+    return _prunes(trials) or any(stored_attrs(trial)["is_adaptive"] for trial in history.trials)
+
+
+def find_hidden_luck(
+    study: Study, history: History, trials: Sequence[FrozenTrial]
+) -> Diagnostic | None:
+    """A choice that was made on the examples and is not in the table, which cannot correct it."""
     if not history.stored:
         return Diagnostic(UNSEALED, NO_SPEC)
-    prunes = any(one.state == TrialState.PRUNED and one.intermediate_values for one in trials)
-    if not history.spec.sealed_share:
-        if prunes or any(stored_attrs(trial)["is_adaptive"] for trial in history.trials):
-            return _UNSEALED
-        return _LEFT_BEHIND if _lacks_trials(trials) else None
+    is_unrecorded = (_was_scored(trial) and not stored_attrs(trial) for trial in trials)
     if not history.has_one_seal():
-        return _MIXED_SEALS
-    # Reports steer nothing until a trial is pruned.
-    told = [(trial, list(trial.intermediate_values.values())) for trial in trials if prunes]
-    told += [(trial, trial.values[:1]) for trial in history.trials if _is_complete(trial)]
-    return None if all(_came_from_record(*one) for one in told) else _BROKEN_SEAL
+        cause, remedy = _MIXED_SEALS
+    elif _lacks_trials(trials):
+        cause, remedy = _LEFT_BEHIND
+    elif is_adaptive(history, trials) and any(is_unrecorded):
+        cause, remedy = _UNRECORDED
+    elif any(stored_attrs(one, SEAL) for one in (study, *trials)) or _keeps_best_step(history):
+        cause, remedy = _FITTED
+    else:
+        return None
+    return Diagnostic(
+        BROKEN_SEAL if history.spec.sealed_share else UNSEALED,
+        f"{cause}, and no examples were kept from the search, so the truth can be far worse than "
+        f"the estimate. {remedy}; or score the pick on new examples.",
+    )
 
 
 def require_same_direction(history: History) -> None:
@@ -70,6 +89,27 @@ def _lacks_trials(trials: Sequence[FrozenTrial]) -> bool:
     """Whether some trial came after more trials than are here to have come before it."""
     counts = sorted(stored_attrs(one).get("n_earlier", 0) for one in trials if one.state in TRIED)
     return any(count > rank for rank, count in enumerate(counts))
+
+
+def _keeps_best_step(history: History) -> bool:
+    """Whether trials that record several times always end on their best, even by going back."""
+    sign, has_gone_back = (1 if history.spec.settings["maximize"] else -1), False
+    for trial in filter(_is_complete, history.trials):
+        if len(values := sign * np.array(stored_attrs(trial).get("values", []))) < 2:
+            continue
+        if not np.isclose([values[-1], sign * trial.values[0]], values.max(), ROUNDING, 0).any():
+            return False
+        has_gone_back |= bool(np.ptp(values[values.argmax() :]))
+    return has_gone_back
+
+
+def _prunes(trials: Sequence[FrozenTrial]) -> bool:
+    return any(_was_scored(trial) and not _is_complete(trial) for trial in trials)
+
+
+def _was_scored(trial: FrozenTrial) -> bool:
+    is_pruned = trial.state == TrialState.PRUNED
+    return _is_complete(trial) or (is_pruned and bool(trial.intermediate_values))
 
 
 def _is_complete(trial: FrozenTrial) -> bool:

@@ -37,7 +37,7 @@ def record(
 ) -> float:
     """Keep a trial's result on each example, and give the value for the objective to return.
 
-    The value leaves out the sealed examples, on which `audit_study` later judges the best trial.
+    The value leaves out the sealed examples, by which `audit_study` later checks the search.
     Give Optuna no other score of these examples, or the sampler and pruner see the sealed ones.
     A learner that stops early on them may see only the `unsealed_rows`.
 

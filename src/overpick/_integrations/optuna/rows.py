@@ -6,7 +6,7 @@ from optuna.study import Study
 from optuna.trial import BaseTrial, Trial
 
 from overpick._integrations.optuna.seals import SEALED_SHARE, checked_share, reserve
-from overpick._integrations.optuna.storage import SPEC, stored_attrs
+from overpick._integrations.optuna.storage import SEAL, SPEC, keep, stored_attrs
 from overpick._integrations.recorder.spec import RecordingSpec
 from overpick._util.arrays import Indices
 from overpick._util.checks import true_or_false, whole_number
@@ -29,7 +29,7 @@ def unsealed_rows(
     A learner that stops, calibrates or sets a threshold on the examples that are recorded has seen
     the sealed ones too. Give it these rows only, and `record` the outcomes on all. If no trial has
     recorded yet, this settles the seal and `record` keeps to it. Examples are then sealed under any
-    sampler, since the learner itself adapts to the rest.
+    sampler, since the learner itself adapts to the rest, and the audit rests on them alone.
 
     Parameters
     ----------
@@ -66,6 +66,8 @@ def unsealed_rows(
     share = checked_share(sealed_share)
     if isinstance(trial, Trial | Study):
         spec = reserve(trial if isinstance(trial, Study) else trial.study, own, share)
+        if isinstance(trial, Trial):
+            keep(trial, {}, SEAL)
     elif stored := stored_attrs(trial, SPEC):
         spec = own.with_seal_of(RecordingSpec.loaded(stored), share)
     else:

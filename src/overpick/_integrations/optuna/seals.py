@@ -28,6 +28,12 @@ def reserve(study: Study, own: RecordingSpec, sealed_share: float | None) -> Rec
     reserved = _reserved(study)
     known = reserved or _recorded_spec(study)
     spec = _sealed_as(known, study, own, sealed_share, is_adaptive=True)
+    if sealed_share is None and not spec.sealed_share:
+        warnings.warn(
+            "This study began without sealed examples, so the learner sees them all, and the audit "
+            "can only say what the best trial scores at most. Start a new study.",
+            stacklevel=3,
+        )
     if reserved is None:
         keep(study, spec.stored(), SEAL)
     return spec
@@ -57,15 +63,7 @@ def _sealed_as(
         entries = filter(None, map(stored_attrs, study.get_trials(False, TRIED)))
         default = next(entries, {}).get("sealed_share", SEALED_SHARE * is_adaptive)
         known = own.sealing(default if share is None else share)
-    spec = own.with_seal_of(known, share)
-    if is_adaptive and share is None and not spec.sealed_share:
-        warnings.warn(
-            "This study began without sealed examples and has become adaptive, so its audit can "
-            "only say what the best trial scores at most. Give load_study the sampler that the "
-            "study began with, or start a new study.",
-            stacklevel=4,
-        )
-    return spec
+    return own.with_seal_of(known, share)
 
 
 def checked_share(share: float | None) -> float | None:

@@ -14,7 +14,7 @@ from overpick._util.errors import InputError
 VERSION = 2
 MAIN = "overpick"  # of a study, its spec; of a trial, its outcomes
 SPEC = "overpick_layout"  # of a trial, since `Study.add_trials` copies nothing of the study
-SEAL = "overpick_seal"  # of a study, the seal that `unsealed_rows` gave out
+SEAL = "overpick_seal"  # of a study, the seal that `unsealed_rows` gave out; of a trial, a mark
 TRIED = (TrialState.COMPLETE, TrialState.PRUNED)  # the trials whose results count
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from overpick._data.labelled import LabelledArray, as_labelled
+from overpick._data.results import Results
 from overpick._util.errors import InputError
 
 
@@ -20,3 +22,12 @@ def checked_outcomes(outcomes: ArrayLike, are_predictions: bool) -> NDArray[Any]
         )
     cells = table.cells if are_predictions else LabelledArray(table.cells, ["outcomes"]).numbers()
     return cells[:, 0] if cells.shape[1] == 1 else cells
+
+
+def results_of(
+    table: NDArray[Any], greater_is_better: bool, rows: Any = slice(None), **options: Any
+) -> Results:
+    """These rows of an examples x candidates table. Scores of 0 and 1 alone are wrong and right."""
+    if greater_is_better and np.isin(table[table == table], (0, 1)).all():
+        return Results.from_correct(table[rows], **options)
+    return Results.from_scores(table[rows], greater_is_better, **options)

@@ -11,6 +11,7 @@ from overpick._data.access import with_se_inflation
 from overpick._data.labelled import as_column
 from overpick._data.results import Results
 from overpick._integrations.folds import noise_factor
+from overpick._integrations.recorder.outcomes import results_of
 from overpick._integrations.recorder.packing import DAMAGED, pack, unpack
 from overpick._selection.holdout.split import seal
 from overpick._util.arrays import codes_of
@@ -124,11 +125,7 @@ class RecordingSpec:
                 options["y_true"] = np.array(options["y_true"].tolist())
             results = Results.from_predictions(table[rows], names=names, **options)
         else:
-            is_accuracy = settings["maximize"] and np.isin(table[table == table], (0, 1)).all()
-            metric = "accuracy" if is_accuracy else None
-            results = Results.from_scores(
-                table[rows], settings["maximize"], metric=metric, names=names, **options
-            )
+            results = results_of(table, settings["maximize"], rows, names=names, **options)
         if (n_folds := settings["n_folds"]) is None:
             return results
         return with_se_inflation(results, noise_factor(n_folds, n_folds - 1))
