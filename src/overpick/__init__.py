@@ -20,14 +20,16 @@ _HOMES = {
     "read": "_readers.read",
     "seal": "_selection.holdout.split",
 }
-_MODULES = ("bounds", "exact", "families", "optuna", "plot", "sklearn", "vc")
+_MODULES = ("bounds", "dspy", "exact", "families", "gepa", "optuna", "plot", "sklearn", "vc")
 
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from overpick import bounds as bounds
+    from overpick import dspy as dspy
     from overpick import exact as exact
     from overpick import families as families
+    from overpick import gepa as gepa
     from overpick import optuna as optuna
     from overpick import plot as plot
     from overpick import sklearn as sklearn

@@ -1,0 +1,1 @@
+"""Runs of the GEPA prompt optimiser."""
