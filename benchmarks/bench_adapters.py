@@ -7,6 +7,7 @@ import optuna
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_digits, make_classification, make_friedman1
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import fbeta_score, make_scorer
 from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -32,6 +33,15 @@ def searches():
         "Logistic regression, ROC AUC: 12 x 569",
         GridSearchCV(
             logistic, {"logisticregression__C": np.logspace(-3, 2, 12)}, scoring="roc_auc"
+        ),
+        load_breast_cancer(return_X_y=True),
+    )
+    yield (
+        "The same, F2 by make_scorer",
+        GridSearchCV(
+            logistic,
+            {"logisticregression__C": np.logspace(-3, 2, 12)},
+            scoring=make_scorer(fbeta_score, beta=2),
         ),
         load_breast_cancer(return_X_y=True),
     )

@@ -90,6 +90,14 @@ def agreement(estimator, X, y):
     return np.mean(estimator.predict(X) == y)
 
 
+def confidence(estimator, X, y):
+    return np.mean(estimator.predict_proba(X)[np.arange(len(y)), y])
+
+
+def total_profit(y_true, y_pred, sample_weight=1):
+    return np.sum(sample_weight * y_pred * (5 * y_true - 1))
+
+
 @pytest.mark.parametrize(
     ("scoring", "y"),
     [
@@ -101,6 +109,18 @@ def agreement(estimator, X, y):
         (metrics.make_scorer(metrics.f1_score, pos_label="ham"), WORDS),
         (metrics.make_scorer(metrics.recall_score, pos_label=0), y),
         (agreement, WORDS),
+        *((name, y) for name in ("jaccard", "roc_auc_ovr", "adjusted_rand_score")),
+        *((name, THREE) for name in ("jaccard_weighted", "top_k_accuracy")),
+        (metrics.make_scorer(metrics.fbeta_score, beta=2, pos_label="ham"), WORDS),
+        (metrics.make_scorer(metrics.cohen_kappa_score), THREE),
+        (metrics.make_scorer(total_profit), y),
+        (
+            metrics.make_scorer(
+                metrics.hinge_loss, greater_is_better=False, response_method="predict_proba"
+            ),
+            y,
+        ),
+        (confidence, y),
     ],
     ids=lambda value: "" if isinstance(value, np.ndarray) else str(value)[:22],
 )
@@ -119,6 +139,8 @@ def test_classification_scorers_against_scikit_learn(scoring, y):
         "neg_mean_squared_log_error",
         "neg_mean_poisson_deviance",
         "neg_mean_gamma_deviance",
+        "neg_median_absolute_error",
+        metrics.make_scorer(metrics.mean_pinball_loss, alpha=0.9, greater_is_better=False),
     ],
 )
 def test_regression_scorers_against_scikit_learn(scoring):
@@ -247,6 +269,30 @@ def test_several_metrics():
     audited_like_a_plain_fit(trees(scoring=["f1", "recall"], refit=False), X, y, "f1", "f1")
 
 
+@pytest.mark.parametrize(
+    ("metric", "scoring"),
+    [
+        ("mcc", "matthews_corrcoef"),
+        ("neg_brier_score", "neg_brier_score"),
+        (total_profit, metrics.make_scorer(total_profit)),
+    ],
+)
+def test_the_pick_is_audited_in_any_metric_of_from_predictions(metric, scoring):
+    found = audit_search(search := trees(), X, y, metric=metric, rng=0)
+    expected = trees(scoring=scoring).fit(X, y).cv_results_["mean_test_score"]
+    assert found.results.scores == pytest.approx(expected)
+    assert found.score == pytest.approx(expected[search.best_index_])
+
+
+def test_out_of_fold_predictions_against_cross_val_predict():
+    cv = selection.KFold(3, shuffle=True, random_state=0)
+    results = audit_search(search := trees(cv=cv), X, WORDS, rng=0).results
+    expected = selection.cross_val_predict(search.best_estimator_, X, WORDS, cv=cv)
+    assert results.predictions[results.names[search.best_index_]].tolist() == expected.tolist()
+    for fold, (_, test) in enumerate(cv.split(X)):
+        assert results.rows[results.folds == fold].tolist() == test.tolist()
+
+
 def test_refit_off_or_the_user_s_own():
     audited_like_a_plain_fit(trees(refit=False, return_train_score=True), X, y)
     seen = []
@@ -260,7 +306,8 @@ def test_refit_off_or_the_user_s_own():
 
 
 def test_sample_weights_with_and_without_routing():
-    audited_like_a_plain_fit(trees(), X, y, sample_weight=WEIGHTS)
+    for scoring in None, "jaccard", metrics.make_scorer(total_profit):
+        audited_like_a_plain_fit(trees(scoring=scoring), X, y, sample_weight=WEIGHTS)
     with sklearn.config_context(enable_metadata_routing=True):
         for is_weighted in (True, False):
             search = trees(cv=selection.GroupKFold(3))
@@ -367,6 +414,7 @@ def test_the_findings_tell_the_luck_from_what_refitting_makes_up(n_folds, is_all
     assert result.luck + result.refit_gain == pytest.approx(result.why.as_is)
     text = " ".join(str(result).split())
     assert f"About {100 * result.why.as_is:.1f} points of its score are luck" in text
+    assert (result.estimate > result.score) == is_all
     assert f"make up for {'all' if is_all else f'{100 * result.refit_gain:.1f}'} of it" in text
 
 
@@ -405,7 +453,10 @@ def test_the_refit_s_gain_against_the_learning_curve_of_least_squares():
     for rng in np.random.default_rng(0).spawn(12):
         X = rng.normal(size=(400, 60))
         gains.append(audit_search(search, X, X[:, 0] + rng.normal(size=400), rng=0).refit_gain)
-    assert np.mean(gains) == pytest.approx(60 / 259 - 60 / 339, rel=0.4)
+    # As 1/n, a fifth of the rise from 160 to 320 examples is left. With so many features that
+    # overshoots, but by less than the interval allows for.
+    assert np.mean(gains) == pytest.approx((60 / 99 - 60 / 259) / 5, rel=0.2)
+    assert 1 < np.mean(gains) / (60 / 259 - 60 / 339) < 2
 
 
 def test_half_a_training_set_has_whole_groups_and_every_class():
@@ -420,10 +471,23 @@ def test_half_a_training_set_has_whole_groups_and_every_class():
     labels = (groups % 10 == 0).astype(int)  # a training set has two groups of this class
     search = GridSearchCV(Watched(), {}, cv=selection.StratifiedGroupKFold(3))
     audit_search(search, np.arange(120.0)[:, None], labels, groups=groups)
-    for whole, half in zip(seen[:3], seen[4:], strict=True):
+    for whole, half in zip(seen[:3], seen[4:7], strict=True):
         assert set(half) < set(whole)
         assert np.unique(groups[half], return_counts=True)[1].tolist() == [4] * 10
         assert labels[half].sum() == 4
+    for number, larger in enumerate(seen[7:]):  # with so few folds, half of each test is added
+        assert set(seen[number // 2]) < set(larger)
+        assert set(np.unique(groups[larger], return_counts=True)[1]) == {4}
+
+
+def test_larger_training_sets_are_scored_on_the_same_examples():
+    class Echo(Ridge):  # it learns nothing, so its curve must be flat
+        def predict(self, X):
+            return X[:, 0]
+
+    search = GridSearchCV(Echo(), {}, cv=selection.KFold(2, shuffle=True, random_state=0))
+    found = audit_search(search, X_REAL[:, :1] + REAL[:, None], REAL, rng=0)
+    assert found.estimate == pytest.approx(found.score)
 
 
 def test_a_winner_that_needs_all_its_examples_is_audited_at_the_folds_size():
@@ -440,14 +504,15 @@ def penalised(estimator, X, y):
 @pytest.mark.parametrize(
     ("options", "params", "message"),
     [
-        ({"scoring": "jaccard"}, {}, "cannot be audited"),
-        ({"scoring": metrics.make_scorer(metrics.fbeta_score, beta=2)}, {}, "cannot be audited"),
+        ({"scoring": lambda model, X, y: X[:, 0] @ model.predict(X)}, {}, "cannot be audited"),
+        ({"scoring": metrics.make_scorer(lambda y, p, cost: cost @ p)}, {}, "TypeError"),
+        ({}, {"metric": metrics.zero_one_loss}, "greater_is_better"),
         ({"scoring": penalised}, {}, "cannot be audited"),
         ({"scoring": "acuracy"}, {}, "acuracy"),
         ({"scoring": 3}, {}, "scoring"),
         ({"scoring": ["f1", "recall"]}, {}, "set refit"),
         ({"scoring": ["f1", "recall"], "refit": False}, {}, "metric must be one of f1, recall"),
-        ({"scoring": "f1"}, {"metric": "recall"}, "one metric"),
+        ({"scoring": "f1"}, {"metric": "recal"}, "must be one of"),
         ({"scoring": agreement}, {"sample_weight": WEIGHTS}, "make_scorer"),
         ({"scoring": "roc_auc", "cv": selection.LeaveOneOut()}, {}, "undefined on a test fold"),
         ({"scoring": "f1", "cv": selection.LeaveOneOut()}, {}, "undefined on a test fold"),
@@ -499,7 +564,7 @@ def test_a_scorer_that_only_looks_like_a_metric_is_caught_and_the_fit_kept(refit
     def sly(estimator, X, y):
         return agreement(estimator, X, y) - 0.01 * getattr(estimator, "max_depth", 0)
 
-    with pytest.raises(InputError, match="are not the accuracy"):
+    with pytest.raises(InputError, match="are not the sly"):
         audit_search(search := trees(scoring=sly, refit=refit), X, y)
     assert search.best_params_ == trees(scoring=sly, refit=refit).fit(X, y).best_params_
 

@@ -300,6 +300,9 @@ def test_a_perfect_score_under_a_function_is_still_uncertain():
         low, high = audit(Results.from_predictions(truth, truth, function), rng=0).interval
         assert 0.6 < low < 0.95
         assert high == 1
+    truth = np.arange(60) % 4
+    hits = Results.from_predictions({"sure": np.eye(4)[truth]}, truth, "top_k_accuracy")
+    assert audit(hits, rng=0).interval[0] == pytest.approx(0.025 ** (1 / 60))  # Clopper-Pearson
 
 
 @pytest.mark.parametrize(

@@ -124,14 +124,19 @@ class Summary:
         """How much of the luck a refit makes up for, if enough to show."""
         if self.has_no_luck or self.scale.rounds_to_zero(self.audit.refit_gain):
             return None
-        is_all = self.scale.rounds_to_zero(self.audit.luck)
-        return "all of it" if is_all else f"{self.scale.number(self.audit.refit_gain)} of it"
+        if self.scale.rounds_to_zero(self.audit.luck):
+            return "all of it"
+        if self.audit.luck < 0:
+            return f"all of it, and {self.scale.difference(-self.audit.luck)} more"
+        return f"{self.scale.number(self.audit.refit_gain)} of it"
 
     @property
     def luck(self) -> str:
-        if self.made_up is None:
+        if self.scale.rounds_to_zero(self.audit.refit_gain):
             return self._luck
-        return f"{self._luck} Refitting on all the examples should make up for {self.made_up}."
+        gain = self.scale.difference(self.audit.refit_gain)
+        effect = f"make up for {self.made_up}" if self.made_up else f"improve it by {gain}"
+        return f"{self._luck} Refitting on all the examples should {effect}."
 
     @property
     def _luck(self) -> str:

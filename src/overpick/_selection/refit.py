@@ -1,26 +1,69 @@
-"""The best of fixed candidates under cross-validation, then refitted on all the examples."""
+"""A pick made by cross-validation, then refitted on all the examples."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from overpick._selection.adaptive import AdaptiveSearch
 from overpick._selection.fixed import FixedCandidates
-from overpick._selection.protocol import ScoreEstimate
+from overpick._selection.protocol import ScoreEstimate, Selection
 from overpick._selection.state import AuditState
 
 
-@dataclass(frozen=True)
-class Refitted(FixedCandidates):
-    """All three figures are oriented, so that higher is better."""
+class CurvePoint(NamedTuple):
+    """The pick, cross-validated on training sets of one size."""
+
+    shortfall: float  # 1 / (their size) less 1 / (the number of examples)
+    score: float
+    correlation: float  # of its noise with that of the score on which the pick was made
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Refit(Selection):
+    """To be combined with a way of picking. Scores are oriented, so that higher is better."""
 
     score: float  # as the search reports it, to the last digit
-    expected_gain: float
-    max_refit_gain: float
+    learning_curve: tuple[CurvePoint, ...] = ()  # from the smallest size up
 
     def adjust(self, state: AuditState, found: ScoreEstimate) -> ScoreEstimate:
-        """Raise the better end and the estimate, but the estimate never past the score."""
+        """Move the estimate and the interval along the learning curve."""
         if not math.isclose(found.score, self.score, rel_tol=1e-4, abs_tol=1e-6):
             return found  # a challenger, which the search did not refit
-        high = min(found.high + self.max_refit_gain, state.influence.best)
-        estimate = min(found.estimate + self.expected_gain, self.score, high)
+        worst, best = state.influence.worst, state.influence.best
+        estimate, unmeasured = (
+            self._projected(found) if self.learning_curve else (found.estimate, 0)
+        )
+        # What is extrapolated could as well be nothing, or twice as much.
+        low = max(estimate - math.hypot(found.estimate - found.low, unmeasured), worst)
+        high = min(estimate + math.hypot(found.high - found.estimate, unmeasured), best)
+        estimate = min(max(estimate, worst), best)
         gain = max(estimate - found.estimate, 0.0)
-        return ScoreEstimate(self.score, estimate, min(found.low, estimate), high, gain)
+        return ScoreEstimate(self.score, estimate, min(low, estimate), max(high, estimate), gain)
+
+    def _projected(self, found: ScoreEstimate) -> tuple[float, float]:
+        """The score at full size, and the rise that lies beyond the largest size measured.
+
+        A model of fixed size learns as 1 / n. Each score holds the luck that it shares with the
+        pick's own, and a rise that kept it would give that luck back.
+        """
+        luck = found.score - found.estimate
+        smallest, *larger = (
+            point._replace(score=point.score - luck * point.correlation)
+            for point in self.learning_curve
+        )
+        rises = [
+            max(one.score - smallest.score, 0)
+            * one.shortfall
+            / (smallest.shortfall - one.shortfall)
+            for one in larger
+        ]
+        return (sum(one.score for one in larger) + sum(rises)) / len(larger), rises[-1]
+
+
+class RefittedFixed(Refit, FixedCandidates):
+    """The best of candidates that were fixed beforehand."""
+
+
+@dataclass(frozen=True, eq=False)
+class RefittedAdaptive(Refit, AdaptiveSearch):
+    """The pick of a search that built its candidates from earlier scores."""

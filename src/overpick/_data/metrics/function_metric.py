@@ -115,6 +115,8 @@ def _bounds(
         if np.ptp(right) == 0 and right[0] >= np.fmax.reduce(sign * values, None)
         else np.inf
     )
+    if is_by_row and best == 1 and np.isin(values[~np.isnan(values)], (0, 1)).all():
+        return 0.0, 1.0  # hits, where no one prediction need be sure to miss
     worst = np.floor(wrong.min())
     # Kappa and its like have no one worst score, but keep to the range of a correlation.
     is_coefficient = best - worst <= 2 and 2 * len(function.labels) <= len(truth) and not is_by_row

@@ -82,4 +82,4 @@ def _total(function: CodedFunction, pairs: Pairs, is_sum: bool) -> float:
 
 
 def _are_equal(first: Floats | float, second: Floats | float, scale: float) -> bool:
-    return bool(np.allclose(first, second, rtol=1e-7, atol=1e-7 * scale))
+    return bool(np.all(np.abs(first - second) <= 1e-7 * (scale + np.abs(second))))

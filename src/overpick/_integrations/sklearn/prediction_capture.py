@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 
 PredictionStore = dict[float, NDArray[Any]]
 
+HANDLE = "overpick"  # the name of the extra scorer
+
 _LEAST = 2**52  # numbers from here to twice this are exact as floats
 _STORES: dict[str, PredictionStore] = {}
 

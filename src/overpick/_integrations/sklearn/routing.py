@@ -9,7 +9,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_objec
 
 from overpick._data.labelled import as_column
 from overpick._integrations.errors import as_input_error
-from overpick._integrations.sklearn.rules import Column
+from overpick._integrations.sklearn.targets import Column
 from overpick._util.arrays import Indices
 
 
@@ -44,8 +44,8 @@ class GivenSplits:
     def get_n_splits(self, *data: Any, **params: Any) -> int:
         return len(self.splits)
 
-    def split(self, *data: Any, **params: Any) -> list[tuple[Indices, Indices]]:
-        return self.splits
+    def split(self, *data: Any, **params: Any) -> Iterator[tuple[Indices, Indices]]:
+        return iter(self.splits)
 
     def get_metadata_routing(self) -> Any:
         return self.routing

@@ -12,11 +12,10 @@ from overpick._data.access import with_se_inflation
 from overpick._data.results import Results
 from overpick._inference.settings import checked_level
 from overpick._integrations.folds import noise_factor
+from overpick._integrations.sklearn.fitted import Params
 from overpick._integrations.sklearn.scoring import SINGLE
 from overpick._util.checks import one_of
 from overpick._util.errors import InputError
-
-Params = Mapping[str, Any]
 
 
 def simplest_contender(
@@ -54,7 +53,7 @@ def simplest_contender(
     >>> tree, grid = DecisionTreeClassifier(random_state=0), {"max_depth": [1, 2, 8]}
     >>> search = GridSearchCV(tree, grid, refit=simplest_contender("max_depth"))
     >>> search.fit(*load_iris(return_X_y=True)).best_params_
-    {'max_depth': 1}
+    {'max_depth': 2}
     """
     if not (isinstance(complexity, str) or callable(complexity)):
         raise InputError(
@@ -79,7 +78,7 @@ class SimplestContender:
         level = self.confidence_level
         # Seeded, so that one search always makes one pick.
         names = audit(results, fixed_candidates=True, confidence_level=level, rng=0).contenders
-        best_first: list[int] = np.argsort(-results.scores, kind="stable").tolist()
+        best_first: list[int] = np.argsort(-results.oriented_scores, kind="stable").tolist()
         contenders = [position for position in best_first if results.names[position] in names]
         return contenders[self.simplest([candidates[position] for position in contenders])]
 

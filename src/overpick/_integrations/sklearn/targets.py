@@ -12,6 +12,8 @@ from overpick._data.labelled import as_column
 from overpick._util.arrays import Indices
 from overpick._util.errors import InputError
 
+Column = NDArray[Any]
+
 
 def targets_of(X: Any, y: Any) -> NDArray[Any]:
     """Return `y` as one value for each row of `X`."""
