@@ -115,6 +115,23 @@ def at_scale(folder):
         )
 
 
+def adaptive_searches(folder):
+    rng = np.random.default_rng(0)
+    for n_trials, n_examples in [(100, 300), (1000, 1000), (20_000, 1000)]:
+        best = rng.random(n_examples) < 0.7
+        table = np.empty((n_examples, n_trials), bool)
+        for column in table.T:
+            column[:] = np.where(rng.random(n_examples) < 0.1, rng.random(n_examples) < 0.7, best)
+            best = max(best, column, key=np.sum)
+        run = partial(audit, Results.from_correct(table), rng=0)
+        fixed, own = seconds(partial(run, fixed_candidates=True), partial(run, adaptive="scores"))
+        np.save(folder / "table.npy", table)
+        script = WHOLE_AUDIT.replace("baseline=0", "baseline=0, adaptive='scores'")
+        _, peak = process(sys.executable, "-c", script, folder / "table.npy", -1, repeats=1)
+        size = f"{n_trials:,} x {n_examples:,}"
+        yield size, duration(fixed), duration(own), f"{own / fixed:.1f}", f"{peak:,.0f} MB"
+
+
 def other_calls():
     pilot = Results.from_correct(correct(200, 300))
     rng = np.random.default_rng(0)
@@ -175,5 +192,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         header = ["candidates x examples", "cells", "all cores", "one core", "peak memory"]
         report("The whole audit with a baseline, as a process", header, at_scale(Path(folder)))
+        header = ["trials x examples", "as fixed", "adaptive", "ratio", "peak memory"]
+        report("An adaptive search", header, adaptive_searches(Path(folder)))
     report("Other calls", ["call", "overpick", "scikit-learn", "ratio"], other_calls())
     report("Commands", ["command", "time", "peak memory"], commands())

@@ -69,3 +69,13 @@ def test_the_cheapest_contender_is_not_the_cheapest_candidate():
     results = Results.from_correct(OWN[:, :3] < [1, 1, 0], names=["large", "medium", "small"])
     found = audit(results, costs={"small": 1, "medium": 5, "large": 50}, rng=0)
     assert (set(found.contenders), found.cheapest) == ({"large", "medium"}, "medium")
+
+
+def test_normal_draws_win_as_often_as_half_splits(monkeypatch):
+    rng = np.random.default_rng(0)
+    results = Results.from_scores(rng.normal(size=(12_000, 5)) + rng.normal(size=(12_000, 1)))
+    drawn = audit(results, rng=0)
+    shares = [*drawn.win_shares, drawn.overfit_share]
+    monkeypatch.setattr("overpick._inference.noise._UNITS_FOR_NORMAL_HALVES", np.inf)
+    split = audit(results, rng=0)
+    assert shares == pytest.approx([*split.win_shares, split.overfit_share], abs=0.04)

@@ -10,7 +10,13 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 from overpick import Results, audit
-from overpick._inference.guarantee import _STAKES, _TILTS, betting_limit, could_have_won
+from overpick._inference.guarantee import (
+    _STAKES,
+    _TILTS,
+    betting_limit,
+    could_have_won,
+    least_favourable_leads,
+)
 
 DRAWS = np.random.default_rng(0).random((2000, 40))
 
@@ -106,3 +112,11 @@ def test_it_is_in_the_json_the_report_and_the_methods_sentence():
     found = audit(Results.from_correct(DRAWS[:400] < 0.7), rng=0)
     assert json.loads(json.dumps(found.to_dict()))["guaranteed"] == found.guaranteed
     assert found.to_html().count(f"at least {found.guaranteed:.1%}") == 2
+
+
+@given(st.lists(st.floats(-1, 1), min_size=1, max_size=20), st.floats(0, 0.6))
+def test_two_values_with_the_same_moments_never_give_more_evidence(leads, tilt):
+    values, shares = least_favourable_leads(np.mean(leads), np.var(leads))
+    assert shares @ values == pytest.approx(np.mean(leads), abs=1e-9)
+    least, actual = (np.log(2 - np.exp(-tilt * np.array(x))) for x in (values, leads))
+    assert shares @ least <= actual.mean() + 1e-9

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from overpick._data.missing import completeness
 from overpick._data.packed import PackedErrors
-from overpick._data.table import Table, chunks, evaluate
+from overpick._data.table import Table, evaluate, map_candidates
 from overpick._util import constants
 from overpick._util.arrays import Float32Array, Floats, Indices, divide
 
@@ -36,7 +36,7 @@ class InfluenceValues:
     standardized: PackedErrors | Float32Array
 
     @classmethod
-    def of(cls, table: Table, se_inflation: float = 1.0) -> Self:
+    def of(cls, table: Table, se_inflation: float = 1.0, threads: int = 1) -> Self:
         """From a table with at least two units."""
         design, scores = table.design, table.oriented_scores
         worst, best = table.scoring.oriented_bounds
@@ -47,14 +47,9 @@ class InfluenceValues:
         else:
             standardized = np.empty((design.n_units, len(scores)), np.float32, order="F")
             se, informative = np.empty((2, len(scores)))
-            for chunk in chunks(table):
-                evaluation = evaluate(table, chunk)
-                units = design.per_unit(table.scoring.sign * evaluation.influence)
-                lengths = np.sqrt(np.einsum("ij,ij->j", units, units))
-                # What is left of a constant column is rounding.
-                se[chunk] = np.where(lengths > 1e-13 * np.abs(scores[chunk]), lengths, 0)
-                standardized[:, chunk] = divide(units, se[chunk])
-                informative[chunk] = evaluation.informative
+            map_candidates(
+                partial(_standardize, table, standardized, se, informative), table, threads
+            )
         examples = design.effective_examples * completeness(table) * informative
         design_effect = max(se_inflation**2 / design.dates_per_unit, 1)
         n_groups = min(design.n_units, constants.USUAL_UNEVENNESS * design.effective_units)
@@ -146,3 +141,20 @@ class InfluenceValues:
         draws: Float32Array = np.subtract(values.counts * (n_train / n), totals, dtype=np.float32)
         draws *= divide(per_total, values.centred_lengths).astype(np.float32)
         return draws
+
+
+def _standardize(
+    table: Table, standardized: Float32Array, se: Floats, informative: Floats, chunk: slice
+) -> None:
+    """Fill in these candidates' parts of the three arrays."""
+    design, scores, sign = table.design, table.oriented_scores[chunk], table.scoring.sign
+    if table.is_plain_mean and design.is_plain:
+        units, informative[chunk] = np.asarray(table.cells)[:, chunk] - sign * scores, 1
+        scale = sign / np.sqrt(design.n_rows * (design.n_rows - 1.0))
+    else:
+        _, influence, informative[chunk] = evaluate(table, chunk)
+        units, scale = design.per_unit(influence), sign
+    lengths = abs(scale) * np.sqrt(np.einsum("ij,ij->j", units, units))
+    # What is left of a constant column is rounding.
+    se[chunk] = np.where(lengths > 1e-13 * np.abs(scores), lengths, 0)
+    np.multiply(units, divide(scale, se[chunk]), out=standardized[:, chunk], casting="same_kind")

@@ -1,6 +1,6 @@
 """The storage of a table of results, and the operations that know how it is stored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,8 +13,10 @@ from overpick._data.metrics.averages import Evaluation
 from overpick._data.metrics.metric import Metric
 from overpick._data.packed import PackedErrors
 from overpick._util.arrays import Floats, Indices, divide
+from overpick._util.parallel import Outcome, ordered_map
 
 _CELLS_AT_ONCE = 1 << 21
+_ROWS_IN_CACHE = 1024  # transposing so many at a time is several times quicker
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,8 +43,14 @@ class Table:
         """On how many rows each candidate has no result."""
         if isinstance(self.cells, PackedErrors):
             return np.zeros(self.n_candidates, np.intp)
-        counts: Indices = np.count_nonzero(np.isnan(self.cells), axis=0)
+        counts, has_gap = np.zeros(self.n_candidates, np.intp), np.isnan(self.cells.max(axis=0))
+        counts[has_gap] = np.count_nonzero(np.isnan(self.cells[:, has_gap]), axis=0)
         return counts
+
+    @property
+    def is_plain_mean(self) -> bool:
+        """Whether each score is the mean of a full column, which is quick to work with."""
+        return self.scoring.is_mean and self.design.has_equal_rows and not self.n_gaps.any()
 
     @cached_property
     def oriented_scores(self) -> Floats:
@@ -51,7 +59,10 @@ class Table:
         if isinstance(self.cells, PackedErrors) and self.design.has_equal_rows:
             errors = self.cells.counts
             return (n_rows - errors if scoring.greater_is_better else -errors) / n_rows
-        scores = np.concatenate([evaluate(self, chunk).scores for chunk in chunks(self)])
+        if self.is_plain_mean:
+            scores = np.asarray(self.cells).mean(axis=0, dtype=float)
+        else:
+            scores = np.concatenate([evaluate(self, chunk).scores for chunk in chunks(self)])
         oriented: Floats = scoring.sign * scores.clip(*scoring.bounds)
         return oriented
 
@@ -65,8 +76,14 @@ def stored(cells: PackedErrors | NDArray[Any], scoring: Metric) -> PackedErrors 
         return cells
     if scoring.is_mean and scoring.bounds == (0, 1) and (ones := packed(cells)):
         return ones.inverted() if scoring.greater_is_better else ones
-    is_frozen = cells.flags.owndata and not cells.flags.writeable  # as a reader hands it over
-    return cells.astype(np.result_type(cells, np.float32), order="F", copy=not is_frozen)
+    kind = np.result_type(cells, np.float32)
+    if cells.flags.f_contiguous:
+        is_frozen = cells.flags.owndata and not cells.flags.writeable  # as a reader hands it over
+        return cells.astype(kind, copy=not is_frozen)
+    columns = np.empty(cells.shape, kind, order="F")
+    for first in range(0, len(cells), _ROWS_IN_CACHE):
+        columns[first : first + _ROWS_IN_CACHE] = cells[first : first + _ROWS_IN_CACHE]
+    return columns
 
 
 def packed(cells: NDArray[Any]) -> PackedErrors | None:
@@ -91,6 +108,14 @@ def chunks(table: Table) -> Iterator[slice]:
     """Ranges of candidates small enough to work on as floats."""
     step = max(_CELLS_AT_ONCE // table.design.n_rows, 1)
     return (slice(start, start + step) for start in range(0, table.n_candidates, step))
+
+
+def map_candidates(work: Callable[[slice], Outcome], table: Table, threads: int) -> list[Outcome]:
+    """`work` of each chunk. Only means are shared out: a user's metric may not bear threads."""
+    ranges = list(chunks(table))
+    return list(
+        ordered_map(work, ranges, min(threads, len(ranges)) if table.scoring.is_mean else 1)
+    )
 
 
 def evaluate(table: Table, candidates: Indices | slice) -> Evaluation:
@@ -122,8 +147,8 @@ def count_disagreements(table: Table, candidate: int) -> NDArray[np.int64]:
     if isinstance(table.cells, PackedErrors):
         return table.cells.distances(candidate)
     cells, own = table.cells, table.cells[:, [candidate]]
-    counts: NDArray[np.int64] = np.count_nonzero((cells < own) | (cells > own), axis=0)
-    return counts
+    differ = (cells < own) | (cells > own) if table.n_gaps.any() else cells != own
+    return np.array([np.count_nonzero(column) for column in differ.T], np.int64)
 
 
 def with_cells(table: AnyTable, cells: Floats, **changes: Any) -> AnyTable:

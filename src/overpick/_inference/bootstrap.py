@@ -8,8 +8,10 @@ from scipy.special import ndtri
 
 from overpick._data.influence import InfluenceValues
 from overpick._util.arrays import Float32Array, Floats
-from overpick._util.parallel import map_chunks, thread_limit
+from overpick._util.parallel import map_chunks, ordered_map, thread_limit
 from overpick._util.progress import progress
+
+_MANY_UNITS = 1 << 15  # from which threads pay
 
 
 def multiplier_bootstrap(
@@ -22,8 +24,10 @@ def multiplier_bootstrap(
     # BLAS would round differently on several threads, so the work is shared out here instead.
     with thread_limit(1), progress(n_units) as advance:
         blocks: Iterable[Float32Array] = influence.blocks()
-        if n_units > 4 * n_candidates and n_candidates <= n_draws / 4:
-            blocks = [_correlation_root(blocks)]  # the same law from far fewer random numbers
+        if (
+            n_units > 4 * n_candidates and n_candidates <= n_draws / 4
+        ):  # the same law, from less work
+            blocks = [_correlation_root(blocks, threads if n_units > _MANY_UNITS else 1)]
         for block in blocks:
             weights = normals((len(drawn), len(block)), rng)
             add = partial(_add_product, drawn, weights, block)
@@ -72,8 +76,9 @@ def _add_product(
     draws[:, columns] += weights @ block[:, columns]
 
 
-def _correlation_root(blocks: Iterable[Float32Array]) -> Float32Array:
-    variances, axes = np.linalg.eigh(sum((block.T @ block).astype(float) for block in blocks))
+def _correlation_root(blocks: Iterable[Float32Array], threads: int) -> Float32Array:
+    products = ordered_map(lambda block: (block.T @ block).astype(float), blocks, threads)
+    variances, axes = np.linalg.eigh(sum(products))
     # The symmetric root is the one root that does not depend on the signs of the axes.
     variances = np.where(variances > 1e-6 * variances.max(), variances, 0)  # the rest is rounding
     root: Float32Array = ((axes * np.sqrt(variances)) @ axes.T).astype(np.float32)

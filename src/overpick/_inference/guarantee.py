@@ -30,6 +30,17 @@ def could_have_won(leads: Floats, counts: Floats, n_candidates: int, error_rate:
     return is_open
 
 
+def least_favourable_leads(means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """Two values and their shares: the leads with these moments that give the least evidence.
+
+    The slope of log(2 - exp(-x)) is convex, so one of them is the lowest possible (Bennett).
+    """
+    room = 1 + means
+    lowest = divide(variances, variances + room**2)
+    values = np.array([-np.ones_like(means), means + divide(variances, room)])
+    return values, np.array([lowest, 1 - lowest])
+
+
 def clopper_pearson(successes: int, n: int, tail: float) -> float:
     return float(betaincinv(successes, n - successes + 1, tail)) if successes else 0.0
 

@@ -28,8 +28,10 @@ def half_sample(
     typical_se: float,
     settings: Settings,
     *,
-    keep_draws: bool,
+    keep_draws: bool = False,
+    normal_draws: Float32Array | None = None,
 ) -> HalfSamples:
+    """`normal_draws` of the standardized noise stand in for the splits of real values."""
     values, n = influence.standardized, influence.n_units
     n_train, margin = n // 2, _round_number(2 * typical_se)
     ahead = (influence.scores - influence.scores.max()) / typical_se
@@ -38,7 +40,12 @@ def half_sample(
     draws = np.empty((settings.n_draws if keep_draws else 0, len(ahead)), np.float32)
     wins, overfit, done = np.zeros(len(ahead)), 0.0, 0
     splits = Splits(settings.seed, n, n_train, settings.n_draws)
-    for block in totals(values, splits, n_jobs=settings.threads):
+    blocks = (
+        [normal_draws]
+        if normal_draws is not None
+        else totals(values, splits, n_jobs=settings.threads)
+    )
+    for block in blocks:
         if keep_draws:
             draws[done : done + len(block)] = influence.standardized_totals(block, n_train)
         done += len(block)
@@ -48,7 +55,8 @@ def half_sample(
             errors = block[split, pick]
             drops = (values.counts[pick] - errors) / (n - n_train) - errors / n_train
         else:
-            noise = influence.standardized_totals(block, n_train) * spread
+            z = block if block is normal_draws else influence.standardized_totals(block, n_train)
+            noise = z * spread
             noise[:, excluded] = -np.inf
             halves = noise + ahead
             split, pick = np.nonzero(halves >= halves.max(axis=1, keepdims=True) - 1e-4)

@@ -1,7 +1,7 @@
 """The joint noise of a table's scores, drawn once, and the simulators that share those draws."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from overpick._util.arrays import Float32Array, Floats, Indices, divide
 from overpick._util.parallel import map_chunks
 
 _EVENTS_FOR_HALF_SAMPLES = 200
+_UNITS_FOR_NORMAL_HALVES = 10_000
 _ROUGH_DRAWS = 400
 _OUT_OF_REACH = 1e6  # standard errors behind; any further would swamp single precision
 
@@ -26,6 +27,7 @@ class NoiseModel:
     leader: int
     excluded: Indices  # candidates that count as tries, but cannot win
     settings: Settings
+    _correlations: dict[int, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def se(self) -> Floats:
@@ -45,9 +47,10 @@ class NoiseModel:
         se, scores = self.influence.se, self.influence.scores
         if se[candidate] == 0:
             return np.where((se == 0) & (scores == scores[candidate]), 1.0, 0.0)
-        correlations = self.influence.correlations(candidate)
-        correlations[candidate] = 1
-        return correlations
+        if candidate not in self._correlations:
+            self._correlations[candidate] = self.influence.correlations(candidate)
+            self._correlations[candidate][candidate] = 1
+        return self._correlations[candidate]
 
     def covariances(self, candidate: int) -> Floats:
         """Each candidate's covariance with this one, in the units of `simulator`."""
@@ -63,10 +66,12 @@ class NoiseModel:
 
     @cached_property
     def half_samples(self) -> HalfSamples:
-        keep = self._uses_half_samples
-        return half_sample(
-            self.influence, self.excluded, self.leader_se, self.settings, keep_draws=keep
-        )
+        influence = self.influence
+        sample = partial(half_sample, influence, self.excluded, self.leader_se, self.settings)
+        is_real = not isinstance(influence.standardized, PackedErrors)
+        if is_real and influence.n_units > _UNITS_FOR_NORMAL_HALVES and not influence.run_se.any():
+            return sample(normal_draws=self.simulator.draws)
+        return sample(keep_draws=self._uses_half_samples)
 
     @cached_property
     def simulator(self) -> SelectionSimulator:

@@ -50,7 +50,9 @@ class AuditState:
             order = np.r_[others[:1], baseline, others[1:]]
         dependence = time_dependence(results, order)
         inflation = results.se_inflation * (dependence.se_inflation if dependence else 1)
-        influence = InfluenceValues.of(imputed(results, worst_case, leader), inflation)
+        influence = InfluenceValues.of(
+            imputed(results, worst_case, leader), inflation, settings.threads
+        )
         noise = NoiseModel(influence, leader, np.flatnonzero(np.isinf(scores)), settings)
         return cls(results, scores, dependence, inflation, noise)
 
