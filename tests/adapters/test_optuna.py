@@ -517,6 +517,7 @@ def test_stopping_follows_the_expected_score_and_not_the_apparent_one():
         ([], {}, "empty"),
         ({"a": 1, "b": 0}, {}, "mapping"),
         (y, {"metric": "roc_auc"}, "give y_true"),
+        (y, {"y_true": y, "metric": np.dot}, "cannot store a function"),
         (["a"] * N, {}, "finite number"),
         (y[1:], {}, "n_examples is not"),
         (y, {"groups": np.arange(N)}, "groups is not"),

@@ -98,6 +98,11 @@ def record(
     step = None if step is None else whole_number("step", step)
     if y_true is None and any(one is not None for one in (metric, tolerance, positive_label)):
         raise InputError("metric, tolerance and positive_label score predictions: give y_true.")
+    if not isinstance(metric, str | None):
+        raise InputError(
+            "A study cannot store a function, so metric must be a name. Pass each example's score "
+            "instead, or use Results.from_predictions after the study."
+        )
     if not (positive_label is None or np.isscalar(positive_label)):
         raise InputError(f"positive_label must be one of the labels, not {positive_label!r}.")
     study = trial.study if isinstance(trial, Trial) else None
