@@ -3,6 +3,8 @@
 import json
 import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +69,8 @@ def megabytes(path):
 
 def beside_pandas(name, path, read_with_pandas=pd.read_csv):
     overpick.read(write_binary(path.with_name("warm.csv"), 5, 2, np.random.default_rng(0)))
-    ours, theirs = seconds(lambda: overpick.read(path), lambda: read_with_pandas(path), budget=3)
+    calls = lambda: overpick.read(path), lambda: read_with_pandas(path)
+    ours, theirs = seconds(*calls, clock=time.process_time)
     return (
         name,
         f"{megabytes(path):.3g} MB",
@@ -104,6 +107,13 @@ def tables(folder, rng):
         lines,
         lambda path: pivoted(pd.read_json(path, lines=True)),
     )
+    rows = pd.read_csv(path, nrows=200_000)
+    pd.concat(rows.assign(repeat=repeat) for repeat in range(5)).to_csv(path, index=False)
+    yield beside_pandas(
+        "Long CSV, 10,000 x 20 x 5 repeats (pandas averages too)",
+        path,
+        lambda path: pd.read_csv(path).pivot_table("correct", "example", "model"),
+    )
     path = folder / "table.xlsx"
     pd.DataFrame(scores[:2000, :100] < 0.7, dtype=int).add_prefix("m").to_excel(path)
     yield beside_pandas(
@@ -114,6 +124,24 @@ def tables(folder, rng):
     path = folder / "table.parquet"
     pd.DataFrame(scores < 0.7).add_prefix("m").to_parquet(path)
     yield beside_pandas("Parquet, 10,000 x 2,000", path, pd.read_parquet)
+
+
+def growth(folder, rng):
+    def long_lines(path, n_examples):
+        rows = pd.read_csv(write_long(path, n_examples, 20, rng))
+        rows.to_json(path.with_suffix(".jsonl"), orient="records", lines=True)
+        return path.with_suffix(".jsonl")
+
+    writers = {
+        "CSV, 2,000 x 500, 0/1": lambda path, n: write_binary(path, n, 500, rng),
+        "Long CSV, 2,000 x 100": lambda path, n: write_long(path, n, 100, rng),
+        "Long JSON Lines, 2,000 x 20": long_lines,
+    }
+    for name, write in writers.items():
+        paths = [write(folder / f"{size}.csv", size) for size in (2_000, 20_000)]
+        times = seconds(*(partial(overpick.read, path) for path in paths), clock=time.process_time)
+        peaks = [process(sys.executable, "-c", READ, path, budget=0)[1] for path in paths]
+        yield name, *map(duration, times), *(f"{peak:,.0f} MB" for peak in peaks)
 
 
 def processes(folder, rng):
@@ -140,7 +168,9 @@ def main():
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as name:
         header = ("Table (examples x candidates)", "File", "overpick", "pandas", "Times faster")
-        report("Reading tables", header, tables(Path(name), rng))
+        report("Reading tables, in processor time", header, tables(Path(name), rng))
+        header = ("Table", "Time", "With ten times the examples", "Peak memory", "With ten times")
+        report("Reading ten times as much", header, growth(Path(name), rng))
         header = ("Job", "Input", "Time", "Peak memory")
         report("Reading, as a whole process", header, processes(Path(name), rng))
 

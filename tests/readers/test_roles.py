@@ -94,6 +94,24 @@ def test_a_file_for_each_candidate_and_task(save, tmp_path, scores, offered):
     assert scores(tmp_path, **reading) == SCORES
 
 
+def test_a_file_without_results_is_still_a_candidate(save):
+    frame = pd.DataFrame({"id": IDS, "correct": WIDE.a.to_numpy(), "latency": np.arange(40) / 7})
+    paths = save(csv(frame), "main.csv"), save(csv(frame.assign(correct=None)), "pr.csv")
+    results = overpick.read(*paths)
+    assert (results.names, results.n_gaps.tolist()) == (("main", "pr"), [0, 40])
+
+
+def test_an_uneven_setting_is_not_averaged_over(save, offered):
+    path = save(csv(pd.concat([LONG.assign(k=1), LONG.assign(k=5), LONG.assign(k=5)])))
+    assert offered(path, metric="correct")[0] == {"candidate_column": ["model", "k"]}
+
+
+def test_ids_come_before_text_that_is_spelled_in_two_ways(save):
+    questions = [f"Why {i}?" for i in IDS] * 2
+    path = save(csv(LONG.assign(question=["**Why?**", *questions[1:]])))
+    assert overpick.read(path).examples == tuple(IDS)
+
+
 def test_files_that_number_other_questions_alike_are_not_joined(save, scores, offered):
     a = pd.DataFrame({"question": IDS, "correct": WIDE.a.to_numpy()}).rename_axis("id")
     paths = save(a.to_csv(), "a.csv"), save(a[::-1].set_axis(a.index).to_csv(), "b.csv")

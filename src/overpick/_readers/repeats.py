@@ -42,6 +42,11 @@ def pivot(place: str, entries: Entries, n_candidates: int, *, are_predictions: b
     n_slots = int(slots.max()) + 1
     limits.check_fill(place, n_slots * n_candidates, len(slots))
     cells = slots * n_candidates + entries.candidates
+    if len(cells) == n_slots * n_candidates:  # the usual case: one result in every cell
+        is_filled, values = np.zeros(len(cells), bool), np.empty_like(entries.values)
+        is_filled[cells], values[cells] = True, entries.values
+        if is_filled.all():
+            return Rows(values.reshape(n_slots, -1), *np.divmod(np.arange(n_slots), n_runs))
     counts = np.bincount(cells, minlength=n_slots * n_candidates).reshape(n_slots, -1)
     depths = counts.max(axis=1)
     slot_of_row, starts = np.repeat(np.arange(n_slots), depths), depths.cumsum() - depths

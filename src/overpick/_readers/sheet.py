@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,10 +68,13 @@ class Column:
     def caseless(self) -> "Column":
         """Return the column with each name spelled as it first was, whatever its letter case."""
         codes, names = self.levels
-        if len(set(map(str.casefold, names))) == len(names):
-            return self
-        first: dict[str, str] = {}
-        return Column(self.name, codes, [first.setdefault(x.casefold(), x) for x in names])
+        forms = [normalize("NFKC", name).casefold() for name in names]
+        first = dict(zip(forms[::-1], names[::-1], strict=True))
+        return (
+            self
+            if len(first) == len(names)
+            else Column(self.name, codes, [*map(first.__getitem__, forms)])
+        )
 
     @property
     def n_levels(self) -> int:

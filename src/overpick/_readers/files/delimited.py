@@ -115,7 +115,7 @@ def _delimiter(sample: str, source: Source, options: ReadOptions) -> str:
         return delimiter
     # The sniffer is shown which marks each line of the table has, not how many, so that titles,
     # quoted text and a ragged row do not put it off.
-    unquoted = re.sub(r'"[^"]*"', "", sample).split("\n")[:100]
+    unquoted = re.sub(r'"[^"]*"', "", sample).split("\n")[:HEAD_ROWS]
     lines = ["".join(mark * line.count(mark) for mark in _DELIMITERS) for line in unquoted]
     typical = sorted(map(len, lines))[len(lines) // 2]
     marks = [f"x{''.join(set(line))}" for line in lines if len(line) >= min(2, max(1, typical))]

@@ -49,6 +49,8 @@ def read_document(source: Source, content: Any, options: ReadOptions) -> Sheet:
             content = [dict(zip(names, row, strict=True)) for row in content["data"]]
             if ids is not None:
                 content = [{"": id_, **row} for id_, row in zip(ids, content, strict=True)]
+    elif isinstance(content, list) and all(isinstance(row, list) for row in content):
+        content = [{f"column {j}": x for j, x in enumerate(row, 1)} for row in content]
     return _sheet(source, _records(content, _path(source, content, options), None))
 
 

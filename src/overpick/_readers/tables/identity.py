@@ -111,7 +111,15 @@ def _likeliest_ids(
         is_doubtful |= column.name in names.REPEAT and column.n_levels < max(
             c.n_levels for c in ids
         )
-        return is_shared(column), not is_doubtful, column.name in names.EXAMPLE, column.n_levels
+        is_named = column.name in names.EXAMPLE
+        is_text = column.name in names.CONTENT  # which may be spelled in several ways
+        return (
+            is_shared(column),
+            not is_doubtful,
+            is_named,
+            is_named and not is_text,
+            column.n_levels,
+        )
 
     facts = [column for role, column in roles.items() if role != "time"]
     pool = [c for c in pool if c not in facts or c.is_distinct]
@@ -236,7 +244,8 @@ def _is_factor(candidates: Key, examples: Key, column: Column) -> bool:
     if column.name in names.SECTION or (column.name in names.CONTENT and candidates.size == 1):
         return True
     is_complete = finer.size == len(pairs.codes)
-    if column.holds_results and not is_complete and np.ptp(np.bincount(finer.codes)):
+    n_sizes = len(np.unique(np.bincount(finer.codes)))  # a design has few, and results have many
+    if column.holds_results and n_sizes > (1 if column.is_binary else column.n_levels):
         return column.name in names.REPEAT
     # Each candidate may have values of its own, or each example.
     share = 0.5 if is_complete and (column.name in names.REPEAT or not column.is_binary) else 0.9

@@ -54,6 +54,12 @@ def measured(
     if options.metric is not None:
         return _of_metric(sheet, options.metric)
     numeric = [c for c in sheet.columns if c.holds_results and not is_id(c)]
+    # A candidate that crashed has its column of results, with nothing in it.
+    numeric += [
+        c
+        for c in sheet.called(names.GAIN)
+        if is_by_row and not any(x.name in names.GAIN for x in numeric) and not c.n_filled
+    ]
     if not numeric or options.success:
         words = [c for c in sheet.columns if options.success and _with_success(c, options).n_filled]
         words = [c for c in words if not is_id(c) and _with_success(c, options).numbers.any()]

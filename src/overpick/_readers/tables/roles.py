@@ -10,6 +10,7 @@ from overpick._data.notes import SamplingNote
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import quoted
+from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.tables.dates import dates_of, times_of
 from overpick._readers.tables.keys import Key
@@ -108,7 +109,8 @@ def facts_of(sheet: Sheet, roles: Roles, examples: Key | None = None) -> dict[Ro
 
 def require_filled(sheet: Sheet, column: Column) -> None:
     if (blank := column.is_blank).any():
-        raise sheet.bad_cell(column, int(blank.argmax()), "is empty. Fill it in, or drop the row.")
+        fault = sheet.bad_cell(column, int(blank.argmax()), "is empty. Fill it in.")
+        raise AmbiguousError(str(fault), [answer("such rows left out", where=[f"{column.name}!="])])
 
 
 def role_notes(roles: Roles, options: ReadOptions) -> list[str]:

@@ -128,7 +128,8 @@ def without_totals(
     inner = set[int]()
     if "total" in "".join(labels.words or ()).lower():
         inner.update(np.flatnonzero(fitting(labels, ["*total", "totals"])).tolist())
-    for row in sorted({*top, *foot, *inner}, reverse=True):
+    labelled = [row for row in {*top, *foot, *inner} if labels.cell(row) in names.TOTAL | _SUBTOTAL]
+    for row in sorted({0, n_rows - 1, *labelled}, reverse=True):
         label, cells = labels.cell(row), np.array([c.numbers[row] for c in results], float)
         is_named, is_last = label in names.TOTAL | _SUBTOTAL, row == n_rows - 1
         may_be_label = is_last and len(label.split()) <= 3 and not any(map(str.isdigit, label))
