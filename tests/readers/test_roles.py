@@ -73,6 +73,17 @@ def test_rows_columns_successes_and_thresholds(save, scores, offered):
     assert scores(path, label="y", threshold=0.75, positive_label="ham") == {"a": 0, "b": 0.5}
 
 
+def test_a_candidate_that_never_succeeds_stays(save, scores):
+    path = save(csv(WIDE.assign(c=0).replace({1: "good", 0: "poor"})))
+    assert scores(path, success="good") == SCORES | {"c": 0}
+    assert scores(save(csv(WIDE.assign(c=0) * 8)), success=">5") == SCORES | {"c": 0}
+
+
+def test_part_of_a_name_does_not_hide_its_direction(save, offered):
+    path = save(csv(LONG.rename(columns={"correct": "toxicity_score"})))
+    assert offered(path, metric="score")[0] == {"errors": True}
+
+
 def test_tasks(save, scores):
     frame = LONG.assign(task=(["big"] * 30 + ["small"] * 10) * 2)
     path, by_task = save(csv(frame)), frame.groupby(["model", "task"]).correct.mean()

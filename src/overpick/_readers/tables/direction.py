@@ -44,9 +44,10 @@ def is_loss(sheet: Sheet, columns: Sequence[Column], measure: str, options: Read
     if measure in names.LOSS and not any((column.numbers < 0).any() for column in columns):
         return True
     headings = [measure] if measure else [column.name for column in columns[:_GLANCE]]
-    doubts = [heading for heading in headings if heading in names.LIKE_LOSS]
+    own = [column.name for column in columns[:_GLANCE]]
+    doubts = [heading for heading in dict.fromkeys(headings + own) if heading in names.LIKE_LOSS]
     # One model of several may be named after its loss function, and still be marked 0 or 1.
-    doubts = [] if are_binary and 2 * len(doubts) <= len(headings) else doubts
+    doubts = [] if are_binary and measure not in doubts and 2 * len(doubts) <= len(own) else doubts
     is_named = all(x in names.GAIN for x in headings)
     if not is_named or names.key(measure) in ("score", "result"):
         doubts += [x for x in (sheet.title, Path(sheet.name).stem) if x in names.LIKE_LOSS]

@@ -15,15 +15,8 @@ from overpick._readers.questions import NoExamplesError
 from overpick._readers.repeats import Entries, pivot
 from overpick._readers.sheet import Column, Sheet, compact
 from overpick._readers.table import Table, coverage, kind_of
-from overpick._readers.tables import direction, measures, orientation, predictions, rows
-from overpick._readers.tables.identity import (
-    POSITION,
-    Identity,
-    agreement,
-    identify,
-    is_id,
-    overlaps,
-)
+from overpick._readers.tables import direction, identity, measures, orientation, predictions, rows
+from overpick._readers.tables.identity import Identity, is_id
 from overpick._readers.tables.keys import Key
 from overpick._readers.tables.measures import Measured
 from overpick._readers.tables.roles import (
@@ -51,49 +44,20 @@ def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> T
         raise NoExamplesError(f"{sheet.name} holds only totals. {rows.AVERAGES}", [])
     sheet = _in_one_case(sheet)
     roles = stated_roles(sheet, options)
-    found = identify(sheet, roles, others, options)
+    found = identity.identify(sheet, roles, others, options)
     used = [*found.candidates.columns, *found.examples.columns, *found.repeats, *roles.values()]
-    free = (
-        sheet.without(used)
-        if options.metric or found.candidates.columns
-        else measures.in_percent(sheet.without(used))
-    )
-    numeric = [
-        c for c in free.columns if c.holds_results and not is_id(c) and c.name not in names.FACT
-    ]
+    free = sheet.without(used)
+    free = free if options.metric or found.candidates.columns else measures.in_percent(free)
+    numeric = [c for c in free.columns if c.holds_results and not is_id(c)]
+    numeric = [column for column in numeric if column.name not in names.FACT]
     is_said = options.candidates_in or options.example_column
     if options.candidates_in == "rows" or (
         not is_said and orientation.is_on_its_side(sheet, found, [] if options.label else numeric)
     ):
         return _transposed(sheet, found.candidates, options)
     orientation.check_split(sheet, used)
-    keys = [*found.examples.columns, *filter(None, [roles.get("runs")]), *sheet.called(names.SEED)]
-    keys = [key for key in keys if key.name != POSITION]
-    is_by_file = any(
-        all(overlaps(key, other) for key in keys)
-        and all(other.called([c.name]) for c in numeric[:_GLANCE])
-        for other in others
-    )
-    is_by_row = is_by_file or found.candidates.size > 1
-    if (label := roles.get("label")) and not options.columns:
-        columns = predictions.predicting(free, label, is_by_row, options)
-        is_one = len(columns) == 1 and (is_by_row or columns[0].name in names.PREDICTION)
-        results = Measured(columns, columns[0].name if is_one else "")
-    else:
-
-        def is_shared(column: Column) -> bool:
-            if found.candidates.size > 1:
-                return found.examples.determines(column)
-            return bool(keys) and not options.metric and agreement(others[0], column, keys[0]) == 1
-
-        # What all candidates share is a fact about the examples; what all examples share, a total.
-        facts = [
-            column
-            for column in (numeric[:_GLANCE] if is_by_row and len(numeric) > 1 else ())
-            if (not column.is_binary and found.candidates.determines(column))
-            or (column.name not in names.GAIN | names.LOSS and is_shared(column))
-        ]
-        results = measures.measured(free, facts, is_by_row, options)
+    label = roles.get("label")
+    results = _results(free, found, roles, numeric[:_GLANCE], others, options)
     columns, measure = results.columns, measure or results.measure
     ignored = [c for c in free.without(columns).columns if not (measure and measure in c.name)]
     is_loss = False
@@ -112,8 +76,47 @@ def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> T
         table = table.noting(f"{listed([measure])} is taken to be better when lower.")
     kind = kind_of(table.values, is_loss=is_loss) if measure and label is None else "scores"
     if found.repeats and is_one and not is_loss and label is None and columns[0].is_binary:
-        kind = "pass rates"
+        kind = "pass rates"  # though uneven repeats were padded with means
     return replace(table, kind=kind, measure=measure)
+
+
+def _results(
+    free: Sheet,
+    found: Identity,
+    roles: Roles,
+    numeric: Sequence[Column],
+    others: Sequence[Sheet],
+    options: ReadOptions,
+) -> Measured:
+    """Choose among the columns that have no other role."""
+    candidates, examples, repeats = found
+    keys = [column for column in examples.columns if column.name != identity.POSITION]
+    runs = [*filter(None, [roles.get("runs")]), *repeats, *free.called(names.SEED)]
+    # Files with the same columns about the same examples and runs are a candidate each.
+    is_by_row = candidates.size > 1 or any(
+        all(identity.overlaps(key, other) for key in (*keys, *runs))
+        and all(other.called([column.name]) for column in numeric)
+        for other in others
+    )
+    if "label" in roles and not options.columns:
+        columns = predictions.predicting(free, roles["label"], is_by_row, options)
+        is_one = len(columns) == 1 and (is_by_row or columns[0].name in names.PREDICTION)
+        return Measured(columns, columns[0].name if is_one else "")
+
+    def is_fact(column: Column) -> bool:
+        """What all examples share is a total, and what all candidates share is the examples'."""
+        if not column.is_binary and candidates.determines(column):
+            return True
+        if column.name in names.GAIN | names.LOSS:
+            return False
+        if candidates.size > 1:
+            return examples.determines(column)
+        return bool(keys) and identity.agreement(others[0], column, keys[0]) == 1
+
+    is_open = is_by_row and len(numeric) > 1 and not options.metric
+    return measures.measured(
+        free, [*filter(is_fact, numeric if is_open else ())], is_by_row, options
+    )
 
 
 def _in_one_case(sheet: Sheet) -> Sheet:
@@ -170,12 +173,10 @@ def _laid_out(
     else:
         own = candidates.names(with_headings=True) if candidates.columns else [""]
         width = len(columns)
-        codes, seeds = (
-            candidates.codes[:, np.newaxis],
-            runs.levels[0][:, np.newaxis] if runs else None,
-        )
+        codes = candidates.codes[:, np.newaxis]
+        seeds = runs.levels[0][:, np.newaxis] if runs else None
         if options.runs_in_columns:
-            seeds = np.arange(width) + 0 * codes
+            seeds = np.arange(width)[np.newaxis]
         elif width > 1:
             codes = codes * width + np.arange(width)
             own = [f"{name} / {heading}" for name in own for heading in headings]
@@ -218,25 +219,21 @@ def _transposed(sheet: Sheet, candidates: Key, options: ReadOptions) -> Table:
     is_name = first.name in names.REPEAT | names.HOLDS_NAMES or not first.holds_results
     key = candidates if candidates.columns else Key.of([first] if is_name else [], sheet.n_rows)
     free = sheet.without(key.columns)
-    columns = [c for c in free.columns if c.holds_results and c.name not in names.AMOUNT]
+    columns = [
+        c for c in free.columns if c.holds_results and (c.is_binary or c.name not in names.AMOUNT)
+    ]
     if options.columns or options.success or not columns:
         columns = list(measures.measured(free, [], False, options).columns)
     totals = rows.derived([c.name for c in columns], [c.numbers for c in columns])
     columns = [column for j, column in enumerate(columns) if j not in totals]
-    ignored, columns = (
-        free.without(columns).columns,
-        measures.with_successes(sheet, columns, options),
-    )
+    notes = ignored_notes(free.without(columns).columns, {})
+    columns = measures.with_successes(sheet, columns, options)
     direction.is_loss(free, columns, "", options)
     return Table(
         values=values_of(sheet, columns, None, options).T,
         names=_ids(key, key.codes) if key.columns else list(map(str, range(sheet.n_rows))),
         examples=[column.name for column in columns],
-    ).noting(
-        *sheet.notes,
-        "Each row is a candidate, and each column an example.",
-        *ignored_notes(ignored, {}),
-    )
+    ).noting(*sheet.notes, "Each row is a candidate, and each column an example.", *notes)
 
 
 def values_of(

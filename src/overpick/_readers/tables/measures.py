@@ -54,17 +54,16 @@ def measured(
     if options.metric is not None:
         return _of_metric(sheet, options.metric)
     numeric = [c for c in sheet.columns if c.holds_results and not is_id(c)]
-    # A candidate that crashed has its column of results, with nothing in it.
-    numeric += [
-        c
-        for c in sheet.called(names.GAIN)
-        if is_by_row and not any(x.name in names.GAIN for x in numeric) and not c.n_filled
-    ]
-    if not numeric or options.success:
-        words = [c for c in sheet.columns if options.success and _with_success(c, options).n_filled]
-        words = [c for c in words if not is_id(c) and _with_success(c, options).numbers.any()]
-        if not (numeric := words):
-            raise _which_score(sheet, [])
+    if is_by_row and not any(column.name in names.GAIN for column in numeric):
+        # A candidate that crashed has its column of results, with nothing in it.
+        numeric += [column for column in sheet.called(names.GAIN) if not column.n_filled]
+    if options.success and not any(map(_COMPARISON.fullmatch, options.success)):
+        # A candidate that never succeeds has only the words for failure that the others have.
+        worded = [c for c in sheet.columns if rows.fitting(c, options.success).any()]
+        words = {word for column in worded for word in column.levels[1]}
+        numeric = [c for c in sheet.columns if c.n_filled and words >= {*c.levels[1]}] or numeric
+    if not numeric:
+        raise _which_score(sheet, [])
     if options.candidates_in or options.runs_in_columns:
         is_by_row = False
     elif not is_by_row:
@@ -85,17 +84,17 @@ def measured(
 def _of_metric(sheet: Sheet, metric: str) -> Measured:
     """Return the column of this name, or each candidate's whose name starts or ends with it."""
     family = [c for c in sheet.columns if c.name.casefold() == metric.casefold()]
-    family = family or [
-        c for c in sheet.columns if metric.casefold() in _affixes(c.name.casefold())
-    ]
-    family = family or [sheet.named(metric, "metric")]
+    parts = [c for c in sheet.columns if metric.casefold() in _affixes(c.name.casefold())]
+    parts = [c for c in parts if c.holds_results or not c.n_filled] or parts
+    ends = [column for column in parts if column.name.casefold().endswith(metric.casefold())]
+    family = family or ends or parts or [sheet.named(metric, "metric")]
     # A path that all share, as in models.small.correct, is no part of a candidate's name.
     paths = [column.name.split(".") for column in family]
     if len(family) > 1 and all(f".{metric}." in f".{c.name}." != f".{metric}." for c in family):
         shared = {part for part in paths[0] if part[:1].isalpha() and all(part in p for p in paths)}
         own = [".".join(part for part in path if part not in shared) for path in paths]
         family = [replace(column, name=name) for column, name in zip(family, own, strict=True)]
-    return Measured(family, metric)
+    return Measured(family, metric if len(family) > 1 else family[0].name)
 
 
 def _affixes(name: str) -> dict[str, str]:
@@ -223,11 +222,7 @@ def _one_family(sheet: Sheet, columns: Sequence[Column]) -> Measured | None:
     if not members:
         return None
     guesses.sort(key=lambda one: len(one.options))  # classes before probabilities
-    answers = (
-        answers + guesses
-        if any(x in names.GAIN for x in known) and len(answers) < 3
-        else guesses + answers
-    )
+    answers = answers + guesses if all(x in names.GAIN for x in known) else guesses + answers
     which = listed(members.values())
     raise AmbiguousError(
         f"{sheet.name} has columns for {which} of each candidate.", [*answers, _ALL]
