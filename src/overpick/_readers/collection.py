@@ -13,7 +13,7 @@ from overpick._readers.joining import joined
 from overpick._readers.logs import registry
 from overpick._readers.logs.registry import Log
 from overpick._readers.options import TABLE_OPTIONS, ReadOptions
-from overpick._readers.phrases import listed, quoted
+from overpick._readers.phrases import digest, listed, quoted
 from overpick._readers.questions import AmbiguousError, InapplicableError, NoExamplesError, answer
 from overpick._readers.sheet import Column, Sheet
 from overpick._readers.table import Table
@@ -102,7 +102,8 @@ def _of_tables(
     ]
     _check_paths(parts, tables, options)
     sources = [part.source for part in parts]
-    return joined(tables, names, sources), sources
+    table = joined(tables, names, sources)
+    return replace(table, contents=[digest(text) for text in table.contents if text]), sources
 
 
 def _is_summary(part: _Part, largest: _Part) -> bool:

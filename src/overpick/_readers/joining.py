@@ -62,7 +62,7 @@ def joined(tables: Sequence[Table], short_names: Sequence[str], sources: Sequenc
         if has_ids or has_runs
         else None,
         facts={**facts, "runs": laid_out.runs} if has_runs else facts,
-        contents={digest for part in tables for digest in part.contents},
+        contents=set().union(*(part.contents for part in tables)),
         measure=tables[0].measure,
         kind=tables[0].kind if len({table.kind for table in tables}) == 1 else "scores",
     )
@@ -130,7 +130,7 @@ def _rows(tables: Sequence[Table]) -> tuple[list[str], list[NDArray[np.intp]]]:
     rows: list[NDArray[np.intp]] = []
     previous = None
     for table in tables:
-        if table.examples is previous:
+        if table.examples == previous:
             rows.append(rows[-1])
         else:
             previous = table.examples

@@ -76,6 +76,11 @@ class Column:
             else Column(self.name, codes, [*map(first.__getitem__, forms)])
         )
 
+    @cached_property
+    def first_rows(self) -> dict[str, int]:
+        codes, names = self.levels
+        return dict(zip(names, first_appearances(codes, len(names)).tolist(), strict=True))
+
     @property
     def n_levels(self) -> int:
         return len(self.levels[1])

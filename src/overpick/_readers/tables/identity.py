@@ -169,7 +169,7 @@ def _could_be_id(sheet: Sheet, column: Column, candidates: Key, roles: Roles) ->
 def overlaps(column: Column, other: Sheet) -> bool:
     """Whether another file's column of this name has some of the same values."""
     twins = other.called([column.name])
-    return bool(twins) and not set(column.levels[1][:_GLANCE]).isdisjoint(twins[0].levels[1])
+    return bool(twins) and not twins[0].first_rows.keys().isdisjoint(column.levels[1][:_GLANCE])
 
 
 def agreement(other: Sheet, column: Column, ids: Column) -> float | None:
@@ -177,9 +177,10 @@ def agreement(other: Sheet, column: Column, ids: Column) -> float | None:
     twins = other.called([ids.name])[:1] + other.called([column.name])[:1]
     if len(twins) < 2:
         return None
-    theirs = dict(zip(*(twin.texts for twin in twins), strict=True))
-    pairs = zip(ids.texts, column.texts, strict=True)
-    agree = [theirs[id_] == said for id_, said in pairs if id_ in theirs]
+    their_ids, theirs = twins
+    rows = range(0, len(ids.values), max(1, len(ids.values) // _NARROW))
+    pairs = ((row, their_ids.first_rows.get(ids.cell(row))) for row in rows)
+    agree = [column.cell(row) == theirs.cell(twin) for row, twin in pairs if twin is not None]
     return sum(agree) / len(agree) if agree else None
 
 

@@ -49,7 +49,8 @@ class Key:
         return int(np.count_nonzero(seen))
 
     def determines(self, column: Column) -> bool:
-        return self.n_pairs(Key.of([column], len(self.codes))) == self.size
+        values = column.values if column.words is None else column.levels[0]
+        return np.array_equal(values, values[self.first][self.codes], equal_nan=True)
 
     @property
     def first(self) -> NDArray[np.intp]:

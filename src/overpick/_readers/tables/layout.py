@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from overpick._data.notes import SamplingNote
 from overpick._readers import vocabulary as names
 from overpick._readers.options import ReadOptions
-from overpick._readers.phrases import digest, listed
+from overpick._readers.phrases import listed
 from overpick._readers.questions import NoExamplesError
 from overpick._readers.repeats import Entries, pivot
 from overpick._readers.sheet import Column, Sheet, compact
@@ -37,6 +37,7 @@ _GLANCE = 20
 def understand(sheet: Sheet, others: Sequence[Sheet], options: ReadOptions) -> Table:
     """Return a sheet's table. If it holds one unnamed candidate, its name is empty.
 
+    Its `contents` are still the examples' texts, to be digested once for all files.
     `others` are files that may hold other candidates' results in the same columns.
     """
     sheet, measure, options = rows.one_measure(rows.without_totals(sheet), options)
@@ -162,7 +163,8 @@ def _laid_out(
     values, runs = values_of(sheet, columns, roles.get("label"), options), roles.get("runs")
     if has_repeats := candidates.n_pairs(examples) < sheet.n_rows:
         notes.append("Rows of one candidate and example are repeats, and averaged.")
-    order = np.lexsort([c.levels[0] for c in repeats]) if has_repeats and repeats else None
+    numbers = Key.of(repeats if has_repeats else [], sheet.n_rows).codes
+    order = numbers.argsort(kind="stable") if (numbers[1:] < numbers[:-1]).any() else None
     headings = [c.name or f"column {number}" for number, c in enumerate(columns, 1)]
     is_named = options.candidate_column and len(columns) > 1
     if candidates.size == 1 and not (options.runs_in_columns or is_named):
@@ -198,8 +200,8 @@ def _laid_out(
         notes += [f"Left out {listed(own[j] for j in gone)}, made from the others."] if gone else []
         notes += coverage(table, laid_out.examples)
     texts = [c for c in ignored if c.name in names.CONTENT and not c.holds_results]
-    texts = [c for c in texts if examples.determines(c)][:1]
-    return replace(table, contents=[digest(x) for c in texts for x in c.levels[1] if x]).noting(
+    texts = [c for c in texts if examples.determines(c)]
+    return replace(table, contents=texts[0].levels[1] if texts else ()).noting(
         *sheet.notes, *notes, *role_notes(roles, options), *ignored_notes(ignored, roles)
     )
 

@@ -69,7 +69,7 @@ def with_design(
         if not is_named or column in found.values() or column.is_blank.any():
             continue
         # The date of an evaluation, unlike an example's own, differs among the example's rows.
-        if not examples.determines(column) or column.is_binary:
+        if not examples.determines(column) or (column.holds_results and column.is_binary):
             continue
         n_levels = column.n_levels
         are_large = n_levels * min(n_levels, _MANY) <= examples.size
