@@ -17,7 +17,6 @@ from overpick._readers.read import Files, results_of
 from overpick._readers.sheet import compact
 from overpick._readers.table import Table
 from overpick._readers.tables.converted import write_converted
-from overpick._readers.tasks import weighting_of
 from overpick._util.errors import InputError, option
 from overpick._util.text import counted
 
@@ -58,7 +57,7 @@ def convert(paths: tuple[str, ...], output: str, options: ReadOptions) -> Conver
         needed |= {"label": "label", "metric": options.metric}
         needed["positive_label"] = options.positive_label
     if "task" in table.facts:
-        is_macro = weighting_of(table, options) == "macro"
+        is_macro = table.weighting(options) == "macro"
         needed |= {"macro": "task"} if is_macro else {"pooled": options.pooled}
     again = " ".join(option(keyword, value) for keyword, value in needed.items() if value)
     advice = [f"Read it with {again} to get the same results."] if again else []

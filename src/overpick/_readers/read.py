@@ -15,6 +15,7 @@ from overpick._data.access import with_notes, with_provenance
 from overpick._data.design import FoundDates
 from overpick._data.notes import SamplingNote
 from overpick._data.results import Results
+from overpick._data.tasks import with_tasks
 from overpick._readers import cells
 from overpick._readers.collection import table_of
 from overpick._readers.files.source import Source, parsed, sources
@@ -26,7 +27,6 @@ from overpick._readers.questions import InapplicableError, settled
 from overpick._readers.sheet import numbered
 from overpick._readers.table import Table
 from overpick._readers.tables.roles import REPOSITORY
-from overpick._readers.tasks import weighting_of, with_tasks_weighted
 from overpick._util.checks import one_of
 from overpick._util.docstrings import docstring_parts
 from overpick._util.errors import InputError, option
@@ -185,7 +185,7 @@ def _with_repositories(table: Table, options: ReadOptions) -> Table:
 
 
 def results_of(table: Table, options: ReadOptions) -> Results:
-    tasks, weighting = table.facts.get("task"), weighting_of(table, options)
+    tasks, weighting = table.facts.get("task"), table.weighting(options)
     if tasks is None and options.macro is not None:
         raise InapplicableError(f"There are no tasks for {option('macro')}.", "macro")
     if tasks is not None and "strata" in table.facts and weighting == "macro":
@@ -211,7 +211,7 @@ def results_of(table: Table, options: ReadOptions) -> Results:
         metric = "pass rate" if table.kind == "pass rates" else None
         results = Results.from_scores(table.values, table.kind != "losses", metric=metric, **shared)
     if tasks is not None and "strata" not in table.facts and len(set(tasks.tolist())) > 1:
-        results = with_tasks_weighted(results, weighting)
+        results = with_tasks(results, weighting)  # last, since dropping gaps changes a task's size
     # Text that many examples share, such as "Describe the image", does not tell which they are.
     contents = set(table.contents)
     digests = contents if len(contents) >= _DISTINCT_CONTENTS * results.n_examples else ()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from overpick._data.labelled import is_gap
 from overpick._data.results import TaskWeighting
-from overpick._readers.options import Role
+from overpick._readers.options import ReadOptions, Role
 from overpick._readers.phrases import quoted
 from overpick._readers.questions import AmbiguousError, answer
 from overpick._readers.sheet import is_binary
@@ -41,6 +41,9 @@ class Table:
         """Whether the cells are 0 or 1, and not the repeats of a pass rate or of a loss."""
         ids = self.examples if self.kind in ("pass rates", "losses") else None
         return is_binary(self.values) and (ids is None or len(set(ids)) == len(ids))
+
+    def weighting(self, options: ReadOptions) -> TaskWeighting:
+        return "macro" if options.macro else "pooled" if options.pooled else self.task_weighting
 
     def take(self, rows: Indices) -> "Table":
         examples = self.examples and [self.examples[row] for row in rows.tolist()]
