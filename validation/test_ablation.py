@@ -62,7 +62,7 @@ SWITCHED_OFF = {
     "NEIGHBOURS": (1, "searches"),
     "RIDGE": (0, "searches"),
     "TREND_WINDOW": (1e6, "searches"),
-    "EFFECT_DEGREES_OF_FREEDOM": (np.inf, "searches"),
+    "REAL_STEP": (np.inf, "searches"),
     "VARIANCE_PASSES": (1, "searches"),
     "MOST_LUCK": (1, "searches"),
 }

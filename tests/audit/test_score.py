@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,6 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from overpick import InputError, Results, audit
-from overpick._data.access import negated
 from overpick._inference.order_statistics import effective_number, expected_best, worst_regret
 
 
@@ -88,7 +88,8 @@ def test_losses_mirror_scores_at_any_scale(scale):
     losses = np.random.default_rng(0).lognormal(size=(60, 6))
     plain = audit(Results.from_scores(losses, False), rng=0)
     mirrored = audit(Results.from_scores(-scale * losses), rng=0)
-    flipped = audit(negated(Results.from_scores(losses, False)), rng=0)
+    given = Results.from_scores(losses, False)
+    flipped = audit(replace(given, scoring=replace(given.scoring, is_negated=True)), rng=0)
     assert plain.estimate > plain.score
     assert np.divide(mirrored.interval[::-1], -scale) == pytest.approx(plain.interval, rel=1e-3)
     assert (flipped.estimate, flipped.luck) == (-plain.estimate, plain.luck)

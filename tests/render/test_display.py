@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,6 @@ import pytest
 
 import overpick
 from overpick import InputError, Results, bounds, vc
-from overpick._data.access import negated
 from overpick._theory.prefixes import prefixes
 from overpick._theory.vc.description import describe
 
@@ -62,7 +62,9 @@ def test_audit_frame_has_a_row_for_each_candidate_best_first(audits):
 def test_results_frame_is_the_table_that_was_given():
     table = pd.DataFrame({"a": [0.5, np.nan, 2.0, 1.0], "example": [1.0, 3.0, 0.0, 1.0]})
     pd.testing.assert_frame_equal(Results.from_scores(table).to_frame(), table)
-    pd.testing.assert_frame_equal(negated(Results.from_scores(table)).to_frame(), -table)
+    given = Results.from_scores(table)
+    negated = replace(given, scoring=replace(given.scoring, is_negated=True))
+    pd.testing.assert_frame_equal(negated.to_frame(), -table)
     frame = Results.from_scores(table, examples=list("wxyz")).to_frame()
     assert frame.columns.tolist() == ["example#2", "a", "example"]
     assert frame["example#2"].tolist() == list("wxyz")

@@ -18,23 +18,30 @@ from overpick._theory.prefixes import Prefixes
 from overpick._theory.result import Overfitting
 from overpick._theory.table_bounds.ladder import Ladder
 from overpick._util.checks import true_or_false
+from overpick._util.docstrings import docstring_parts
 from overpick._util.errors import InputError
 
+_ARGUMENTS = """
+Parameters
+----------
+audit : Audit
+    What `overpick.audit` returned.
+ax : matplotlib.axes.Axes, optional
+    Where to draw; by default on a new figure.
 
+Returns
+-------
+matplotlib.axes.Axes
+    The axes that were drawn on.
+"""
+_documented = docstring_parts(arguments=_ARGUMENTS)
+
+
+@_documented
 def estimate(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the winner's score beside its corrected estimate and interval.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -47,20 +54,11 @@ def estimate(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("estimate", audit, ax)
 
 
+@_documented
 def gain(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the gain over the baseline beside its corrected estimate and interval.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -73,20 +71,11 @@ def gain(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("gain", audit, ax)
 
 
+@_documented
 def leaders(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the share of half splits that each leading candidate wins, with contenders marked.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -99,20 +88,11 @@ def leaders(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("leaders", audit, ax)
 
 
+@_documented
 def search(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the apparent and the expected score against the number of candidates tried.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -125,20 +105,11 @@ def search(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("search", audit, ax)
 
 
+@_documented
 def descent(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the pick's line of descent in a search, with each step's seen and expected gain.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -151,20 +122,11 @@ def descent(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("descent", audit, ax)
 
 
+@_documented
 def levels(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw how many candidates score at each level: their splitting.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -177,20 +139,11 @@ def levels(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("levels", audit, ax)
 
 
+@_documented
 def disagreement(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw a clustered map of how far the leading candidates' results differ: their similarity.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------
@@ -203,20 +156,11 @@ def disagreement(audit: Audit, ax: Axes | None = None) -> Axes:
     return _plot("disagreement", audit, ax)
 
 
+@_documented
 def causes(audit: Audit, ax: Axes | None = None) -> Axes:
     """Draw the luck as it is, and without similarity, splitting or both.
 
-    Parameters
-    ----------
-    audit : Audit
-        What `overpick.audit` returned.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes that were drawn on.
+    {arguments}
 
     Examples
     --------

@@ -66,9 +66,3 @@ def with_tasks(results: Results, weighting: TaskWeighting) -> Results:
 
 def with_se_inflation(results: Results, factor: float) -> Results:
     return replace(results, se_inflation=results.se_inflation * factor)
-
-
-def negated(results: Results) -> Results:
-    """Report the scores with the opposite sign, as scikit-learn reports losses."""
-    scoring = results.scoring
-    return replace(results, scoring=replace(scoring, is_negated=not scoring.is_negated))

@@ -25,7 +25,7 @@ class Ancestry(NamedTuple):
 
 
 class PiledUpLuck(NamedTuple):
-    """Each candidate's noise, if true effects are normal, Student or Cauchy."""
+    """Each candidate's noise: if true effects are normal, as expected, and if they are Cauchy."""
 
     most: Floats
     expected: Floats
@@ -106,9 +106,10 @@ def _posterior_noise(innovations: Floats) -> Floats:
     count = len(innovations)
     window = max(constants.TREND_WINDOW, count / 10)
     totals, weights = gaussian_filter1d([innovations, np.ones(count)], window, mode="constant")
-    surprises = (innovations - totals / weights)[:, np.newaxis]
-    others = (np.sum(surprises**2) - surprises**2) / max(count - 1, 1)
-    # Under a Student prior for true effects, an innovation that stands out is likelier to be real.
-    own_share = 1 / (1 + np.array([np.inf, constants.EFFECT_DEGREES_OF_FREEDOM, 1]))
-    noise: Floats = surprises / np.maximum(others + own_share * (surprises**2 - others), 1)
-    return noise
+    surprises = innovations - totals / weights
+    squares = surprises**2
+    others = (squares.sum() - squares) / max(count - 1, 1)
+    normal, cauchy = (surprises / np.maximum(x, 1) for x in (others, (others + squares) / 2))
+    # An innovation that stands far out is likelier to be real than lucky.
+    expected = normal / (1 + (squares / constants.REAL_STEP**2) ** 2)
+    return np.column_stack([normal, expected, cauchy])

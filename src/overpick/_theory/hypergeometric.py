@@ -7,7 +7,6 @@ arguments and work in logarithms, so nothing overflows; their relative error is 
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,11 +37,6 @@ def count_at_most(population: int, drawn: int, marked: int, most: int) -> int:
         term = term * ((marked - s) * (drawn - s)) // ((s + 1) * (unmarked - drawn + s + 1))
         total += term
     return total
-
-
-def fraction_at_most(population: int, drawn: int, marked: int, most: int) -> Fraction:
-    """G / C(population, drawn), exactly: the hypergeometric distribution function."""
-    return Fraction(count_at_most(population, drawn, marked, most), math.comb(population, drawn))
 
 
 def log_binomial(n: ArrayLike, r: ArrayLike) -> Floats:

@@ -31,7 +31,7 @@ PRIOR_DIFFERENCES = 0.7  # full-sized ones, mixed with the observed sizes of dif
 NEIGHBOURS = 12  # earlier candidates on which each one is regressed
 RIDGE = 10.0  # the penalty on each but the nearest, times their number over the examples
 TREND_WINDOW = 6.0  # trials, over which the mean true effect is taken to be steady
-EFFECT_DEGREES_OF_FREEDOM = 15.0  # of their Student prior, for the estimate
+REAL_STEP = 4.5  # standard errors, at which an innovation is as likely to be real as not
 VARIANCE_PASSES = 2  # times that the luck is found, each with the variance at the corrected score
 MOST_LUCK = 1.15  # the lower end takes off this multiple of the luck
 

@@ -20,6 +20,7 @@ from overpick._theory.exact.weights import require_room_for_fractions
 from overpick._theory.problem import Epsilon, OverfittingProblem, SplitSpec
 from overpick._theory.table_bounds import counting, pairs
 from overpick._util.checks import one_of, proportion, true_or_false, whole_number
+from overpick._util.docstrings import docstring_parts
 from overpick._util.errors import InputError
 
 
@@ -40,7 +41,32 @@ BOUNDS = {
     "splitting_connectivity_sokolov": Bound(pairs.splitting_connectivity_sokolov, False),
 }
 
+_ARGUMENTS = """
+Parameters
+----------
+results : Results
+    A complete, unweighted 0/1 table.
+epsilon : float, Fraction or sequence, default 0.05
+    By how much the test error rate must exceed the training error rate to count as overfitting.
+as_fraction : bool, default False
+    Give the bound as an exact fraction.
+n_train : int, optional
+    The number of training examples in a split; by default half of all.
+ties : str, default "pessimistic"
+    Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
+selectable : bool, default False
+    Count only the classifiers that some split picks. The bound then holds for `ties` alone,
+    and not for the uniform probability.
 
+Returns
+-------
+float
+    An upper bound on the probability of overfitting; an array for several epsilons.
+"""
+_documented = docstring_parts(arguments=_ARGUMENTS)
+
+
+@_documented
 def vc_type(
     results: Results,
     epsilon: Epsilon = 0.05,
@@ -55,26 +81,7 @@ def vc_type(
     With D of them it is D max H(m), over all error counts m, where H is `exact.one_classifier`.
     This is (2.4) in Vorontsov (2009).
 
-    Parameters
-    ----------
-    results : Results
-        A complete, unweighted 0/1 table.
-    epsilon : float, Fraction or sequence, default 0.05
-        By how much the test error rate must exceed the training error rate to count as overfitting.
-    as_fraction : bool, default False
-        Give the bound as an exact fraction.
-    n_train : int, optional
-        The number of training examples in a split; by default half of all.
-    ties : str, default "pessimistic"
-        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
-    selectable : bool, default False
-        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
-        and not for the uniform probability.
-
-    Returns
-    -------
-    float
-        An upper bound on the probability of overfitting; an array for several epsilons.
+    {arguments}
 
     Examples
     --------
@@ -87,6 +94,7 @@ def vc_type(
     return _evaluate(counting.vc_type, *prepared, as_fraction)
 
 
+@_documented
 def union(
     results: Results,
     epsilon: Epsilon = 0.05,
@@ -101,26 +109,7 @@ def union(
     With D_m classifiers of m errors it is the sum of D_m H(m), where H is `exact.one_classifier`.
     This is (2.3) in Vorontsov (2009).
 
-    Parameters
-    ----------
-    results : Results
-        A complete, unweighted 0/1 table.
-    epsilon : float, Fraction or sequence, default 0.05
-        By how much the test error rate must exceed the training error rate to count as overfitting.
-    as_fraction : bool, default False
-        Give the bound as an exact fraction.
-    n_train : int, optional
-        The number of training examples in a split; by default half of all.
-    ties : str, default "pessimistic"
-        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
-    selectable : bool, default False
-        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
-        and not for the uniform probability.
-
-    Returns
-    -------
-    float
-        An upper bound on the probability of overfitting; an array for several epsilons.
+    {arguments}
 
     Examples
     --------
@@ -267,6 +256,7 @@ def similarity(
     return _evaluate(pairs.similarity, *prepared)
 
 
+@_documented
 def connectivity(
     results: Results,
     epsilon: Epsilon = 0.05,
@@ -281,26 +271,7 @@ def connectivity(
     Neighbours differ on one example. The bound is the sum in `splitting_connectivity`, with q the
     number of neighbours that make one error fewer. Without neighbours it is the union bound.
 
-    Parameters
-    ----------
-    results : Results
-        A complete, unweighted 0/1 table.
-    epsilon : float, Fraction or sequence, default 0.05
-        By how much the test error rate must exceed the training error rate to count as overfitting.
-    as_fraction : bool, default False
-        Give the bound as an exact fraction.
-    n_train : int, optional
-        The number of training examples in a split; by default half of all.
-    ties : str, default "pessimistic"
-        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
-    selectable : bool, default False
-        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
-        and not for the uniform probability.
-
-    Returns
-    -------
-    float
-        An upper bound on the probability of overfitting; an array for several epsilons.
+    {arguments}
 
     Examples
     --------
@@ -313,6 +284,7 @@ def connectivity(
     return _evaluate(counting.connectivity, *prepared, as_fraction)
 
 
+@_documented
 def splitting_connectivity(
     results: Results,
     epsilon: Epsilon = 0.05,
@@ -333,26 +305,7 @@ def splitting_connectivity(
     It is exact for monotone chains and grids under the pessimistic rule. It does not bound the
     uniform probability.
 
-    Parameters
-    ----------
-    results : Results
-        A complete, unweighted 0/1 table.
-    epsilon : float, Fraction or sequence, default 0.05
-        By how much the test error rate must exceed the training error rate to count as overfitting.
-    as_fraction : bool, default False
-        Give the bound as an exact fraction.
-    n_train : int, optional
-        The number of training examples in a split; by default half of all.
-    ties : str, default "pessimistic"
-        Who wins a tie in training, as in `overfitting`. It matters only with `selectable`.
-    selectable : bool, default False
-        Count only the classifiers that some split picks. The bound then holds for `ties` alone,
-        and not for the uniform probability.
-
-    Returns
-    -------
-    float
-        An upper bound on the probability of overfitting; an array for several epsilons.
+    {arguments}
 
     Examples
     --------
