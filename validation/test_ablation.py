@@ -64,6 +64,7 @@ SWITCHED_OFF = {
     "TREND_WINDOW": (1e6, "searches"),
     "REAL_STEP": (np.inf, "searches"),
     "VARIANCE_PASSES": (1, "searches"),
+    "OUTLIER_DEPTH": (1e6, "searches"),
     "MOST_LUCK": (1, "searches"),
 }
 

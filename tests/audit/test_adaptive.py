@@ -161,3 +161,68 @@ def test_combining_normal_intervals_weighs_by_precision():
 def test_a_bad_declaration_is_refused(options):
     with pytest.raises(InputError, match="adaptive"):
         audit(Results.from_correct(CLIMB), **options)
+
+
+def pruned_climb(rng):
+    """An edit is cut short unless it beats the best so far on the first third of the examples."""
+    tried = [best := (rng.random(300) < TRUTH).astype(float)]
+    for _ in range(150):
+        tried.append(edit := np.where(rng.random(300) < 0.1, rng.random(300) < TRUTH, best))
+        if edit[:100].sum() <= best[:100].sum():
+            edit[100:] = np.nan
+        best = edit if edit.sum() > best.sum() else best
+    return np.transpose(tried)
+
+
+def spoiled(seed, how):
+    """The same idle climb, as a real log might hold it; also the first candidate's position."""
+    (table, parents), rng, n = idle_climb(seed), np.random.default_rng([seed, 1]), 300
+    rejected = np.setdiff1d(np.arange(100), [*parents[1:], table.sum(axis=0).argmax()])
+    match how:
+        case "a trial that always fails":
+            return Results.from_correct(np.insert(table, 50, False, axis=1)), 0
+        case "a bad first trial":
+            return Results.from_correct(np.insert(table, 0, rng.random(n) < 0.1, axis=1)), 1
+        case "broken edits":
+            table[:, rejected[::8]] &= rng.random((n, len(rejected[::8]))) < 0.5
+            return Results.from_correct(table), 0
+        case "few groups":
+            return Results.from_correct(table, groups=np.arange(n) // 30), 0
+        case "pruned":
+            return Results.from_correct(pruned_climb(rng)), 0
+        case "only improvements":
+            return Results.from_correct(np.delete(table, rejected, axis=1)), 0
+        case "newest first":
+            return Results.from_correct(table[:, ::-1]), 99
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        *("a trial that always fails", "a bad first trial", "broken edits", "few groups"),
+        *("pruned", "only improvements", "newest first"),
+    ],
+)
+def test_the_correction_survives_a_real_log(how):
+    tables = (spoiled(seed, how) for seed in range(8))
+    found = [declared(results, baseline=first, n_splits=400) for results, first in tables]
+    assert sum(one.interval[0] < TRUTH < one.interval[1] for one in found) >= 7
+    assert sum(one.clears_gain() for one in found) <= 1
+
+
+def test_a_baseline_that_the_search_chose_loses_its_luck():
+    equal = np.random.default_rng(1).random(300) < TRUTH
+    results = Results.from_correct(np.column_stack([CLIMB, equal]))
+    gain = declared(results, winner=100, baseline=int(CLIMB.sum(axis=0).argmax())).gain
+    assert gain.observed < -0.1
+    assert gain.interval[0] < 0 < gain.interval[1]
+
+
+def test_once_the_score_shows_leakage_the_gain_rests_on_fresh_examples():
+    def pair(n, main, pr):
+        return Results.from_correct({"main": np.arange(n) < main, "pr": np.arange(n)[::-1] < pr})
+
+    found = declared(pair(400, 240, 345), baseline="main", fresh=pair(100, 55, 58))
+    assert found.was_diagnosed("fresh-is-worse")
+    assert found.gain.estimate == pytest.approx(0.03)
+    assert not found.clears_gain()

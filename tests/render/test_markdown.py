@@ -58,6 +58,7 @@ def test_command_prints_the_findings_as_markdown(cli, tmp_path):
     headline = cli("audit", table).out.splitlines()[2]
     assert " ".join([code[0], *text.split()]).startswith(headline)
     assert structure.count("tr_open") == 7
+    assert "failed" in cli("audit", table, "--markdown", "--require-score", "0.99").out
     assert cli("audit", table, "--markdown", "--json").status == 2
 
 

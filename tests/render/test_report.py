@@ -15,10 +15,10 @@ from scripts.browser import CHROMIUM, browser
 CHARTS = {"estimate", "gain", "leaders", "search", "levels", "disagreement", "causes"}
 CHARTS |= {"overfitting", "plan"}
 ABSENT = {
-    **dict.fromkeys(["plain", "names", "fresh", "climbing"], ()),
+    **dict.fromkeys(["plain", "names", "fresh"], ()),
     **dict.fromkeys(["two", "perfect", "many"], ("gain",)),
     **dict.fromkeys(["groups", "gaps"], ("gain", "overfitting")),
-    "adaptive": ("levels", "disagreement", "causes", "overfitting"),
+    **dict.fromkeys(["adaptive", "climbing"], CHARTS - {"estimate", "gain", "leaders", "search"}),
     "losses": ("overfitting",),
     "one": CHARTS - {"estimate", "overfitting"},
 }

@@ -83,6 +83,18 @@ def hill_climb(rng, seen, kept, count, spread=0.0, breakthroughs=0.0):
     return trials.first(count)
 
 
+def risky_edits(rng, seen, kept, count, broken=0.0, harm=0.0, first=0.65):
+    """No edit helps once the first prompt is mended, and some break it."""
+    trials = Trials(given, seen)
+    for accuracy in (first, 0.65):
+        trials.score((rng.random(seen + kept) < accuracy, accuracy))
+    while len(trials) < count:
+        edit = 0.1, max(0.65 - rng.exponential(harm), 0)
+        failure = rng.choice([0.3, 0.5, 1]), 0
+        trials.score(redrawn(rng, trials.best, *(failure if rng.random() < broken else edit)))
+    return trials.first(count)
+
+
 def prompt_edits(rng, seen, kept, count, effect):
     """Good prompts are likelier to be edited, and every run of one is noisy."""
 
@@ -161,6 +173,10 @@ TUNING = {
     "hill climb, idle edits": hill_climb,
     "hill climb, real edits": partial(hill_climb, spread=0.15),
     "hill climb, rare breakthroughs": partial(hill_climb, breakthroughs=0.04),
+    "hill climb, a tenth broken": partial(risky_edits, broken=0.1),
+    "hill climb, a third broken": partial(risky_edits, broken=0.33),
+    "hill climb, harmful edits": partial(risky_edits, harm=0.15),
+    "hill climb, a bad start": partial(risky_edits, first=0.1),
     "prompt edits, weak": partial(prompt_edits, effect=0.02),
     "prompt edits, strong": partial(prompt_edits, effect=0.1),
     "evolution, 10 weights": partial(evolution_strategy, dimension=10),

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from overpick._audit import gates
 from overpick._audit.diagnostics import diagnose_positions
+from overpick._audit.estimate import believed
 from overpick._audit.findings import Findings
 from overpick._audit.gain import gain_over
 from overpick._audit.tasks import diagnose_weighting, rival_weighting
@@ -71,7 +72,8 @@ class Audit(Findings):
     luck : float
         How much better `score` looks than `estimate`. With fresh examples it can be negative.
     effective_candidates : float
-        How many independent, equally good tries would have as much luck.
+        How many independent, equally good tries would have as much luck. Like `why`, it is of the
+        last choice among the candidates, without the luck that piled up in an adaptive search.
     at_most : bool
         Whether the truth may be worse than the interval, by luck that no table can show.
     is_adaptive : bool
@@ -314,7 +316,7 @@ def audit_selection(
     state = AuditState.of(results, settings, given, base)
     pick = state.leader if given is None else given
     state.require_complete(pick)
-    selection = selection or undeclared_selection(state)
+    selection = believed(state, selection or undeclared_selection(state), pick)
     remarks = list(diagnose_positions(results, winner=winner, baseline=baseline))
 
     def audited(state: AuditState, selection: Selection) -> Audit:

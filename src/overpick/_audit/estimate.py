@@ -7,7 +7,7 @@ import numpy as np
 from overpick._data.influence import InfluenceValues
 from overpick._data.missing import best_case
 from overpick._inference.beta_interval import score_interval
-from overpick._inference.combination import Bracket, combined
+from overpick._inference.combination import Bracket, combined, conflict
 from overpick._inference.critical_values import CriticalValues
 from overpick._selection.protocol import ScoreEstimate, Selection
 from overpick._selection.state import AuditState
@@ -22,6 +22,14 @@ def corrected_score(search: AuditState, selection: Selection, candidate: int) ->
     brackets = (score_from(search, source, candidate) for source in selection.sources)
     score = float(search.results.oriented_scores[candidate])
     return selection.adjust(search, ScoreEstimate(score, *reduce(combined, brackets)))
+
+
+def believed(search: AuditState, selection: Selection, pick: int) -> Selection:
+    """The fresh examples alone, if they contradict the search's own."""
+    if len(selection.sources) == 1:
+        return selection
+    brackets = (score_from(search, source, pick) for source in selection.sources)
+    return selection.sources[-1] if conflict(*brackets) else selection
 
 
 def score_from(search: AuditState, selection: Selection, candidate: int) -> Bracket:

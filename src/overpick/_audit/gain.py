@@ -112,8 +112,11 @@ def _gain_from(
     if (lineage := selection.lineage(state)) is not None:
         most, expected, least = lineage.luck_of(pick, beyond=base)
         plain = _interval(state, pick, base, CriticalValues.plain(state.settings.z_alpha))
-        shifted = np.subtract(plain, (most, least)).clip(-state.influence.span)
-        (low, high), luck = np.minimum((low, high), shifted).tolist(), max(luck, expected)
+        span = state.influence.span
+        lower, upper = np.subtract(plain, (most, least)).clip(-span, span).tolist()
+        # A baseline that the search chose can have more luck than the challenger.
+        low, high = min(low, lower), (min if least >= 0 else max)(high, upper)
+        luck = max(luck, expected) if expected >= 0 else expected
     observed = float(np.subtract(*state.results.oriented_scores[[pick, base]]))
     return Bracket(min(max(observed - luck, low), high), low, high)
 

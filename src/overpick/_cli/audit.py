@@ -9,6 +9,7 @@ from cyclopts import Parameter, validators
 from overpick._cli.options import Amount, Html, Jobs, Json, Probability, Seed, on_scale
 from overpick._cli.outputs import check_output, is_report
 from overpick._cli.reading import Reading
+from overpick._report.markdown import markdown_of
 from overpick._util.errors import InputError
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def run(
     show(
         to_json(found)
         if json
-        else found.to_markdown()
+        else markdown_of(found, failures)
         if markdown
         else found.to_text(details=details)
     )

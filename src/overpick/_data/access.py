@@ -9,7 +9,7 @@ import numpy as np
 from overpick._data.design import Design
 from overpick._data.metrics.registry import ACCURACY
 from overpick._data.packed import PackedErrors
-from overpick._data.results import Results, TaskWeighting
+from overpick._data.results import Results
 from overpick._data.table import Table
 from overpick._util.errors import InputError, option
 
@@ -57,11 +57,6 @@ def with_notes(results: Results, *sentences: str) -> Results:
 def with_provenance(results: Results, digests: Iterable[str], origin: str = "") -> Results:
     """Attach what shows a mix-up in fresh results: each example's digest, and the file's name."""
     return replace(results, _contents=frozenset(digests), _origin=origin)
-
-
-def with_tasks(results: Results, weighting: TaskWeighting) -> Results:
-    """Mark the strata as tasks. With "macro", the weights already make them count equally."""
-    return replace(results, _task_weighting=weighting)
 
 
 def with_se_inflation(results: Results, factor: float) -> Results:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from overpick._util import constants
 from overpick._util.arrays import Float32Array, Floats, Indices, divide
@@ -49,20 +50,29 @@ def find_ancestry(noise: Float32Array, parents: Sequence[Sequence[int]]) -> Ance
 
 
 def piled_up_luck(
-    ancestry: Ancestry, scores: Floats, n_units: float, shared_variance: float = 0
+    ancestry: Ancestry, scores: Floats, n_units: float, survivor_bias: float, shared_variance: float
 ) -> PiledUpLuck:
-    """`shared_variance` is added to every covariance."""
+    """`survivor_bias` is the innovations' mean luck from missing tries, as `mean_of_best` gives it.
+
+    `shared_variance` is added to every covariance.
+    """
     neighbours, (slopes, se) = ancestry.neighbours, _regress(ancestry, n_units, shared_variance)
-    earlier_means = np.append(scores[0], scores.cumsum()[:-1] / np.arange(1, len(scores)))
+    totals = scores.clip(_usual_range(scores)[0]).cumsum()
+    earlier_means = np.append(scores[0], totals[:-1] / np.arange(1, len(scores)))
     # What the neighbours do not account for is measured from the nearest, or from the field.
     total = slopes.sum(axis=1)
     level = total * scores[neighbours[:, 0]] + (1 - total) * earlier_means
     predicted = (slopes * scores[neighbours]).sum(axis=1) + (1 - total) * level
     luck = np.zeros((len(scores), 3))
-    luck[1:] = se[1:, np.newaxis] * _posterior_noise(((scores - predicted) / se)[1:])
+    luck[1:] = se[1:, np.newaxis] * _posterior_noise(((scores - predicted) / se)[1:], survivor_bias)
     for t in range(1, len(scores)):
         luck[t] += slopes[t] @ luck[neighbours[t]]
     return PiledUpLuck(*(luck * [constants.MOST_LUCK, 1, 1]).T)
+
+
+def mean_of_best(share: float) -> float:
+    """The mean of this upper share of the standard normal distribution."""
+    return float(np.exp(-(ndtri(share) ** 2) / 2) / np.sqrt(2 * np.pi) / share)
 
 
 def _nearest_earlier(distances: Floats, rows: Indices, parents: Sequence[Sequence[int]]) -> Indices:
@@ -99,17 +109,34 @@ def _regress(ancestry: Ancestry, n_units: float, shared_variance: float) -> tupl
     return fit, np.sqrt(np.maximum(left * (1 + n_used / n_units), least))
 
 
-def _posterior_noise(innovations: Floats) -> Floats:
+def _posterior_noise(innovations: Floats, survivor_bias: float) -> Floats:
     """The part of each innovation that is noise, judged by how far the others spread beyond 1."""
     from scipy.ndimage import gaussian_filter1d
 
-    count = len(innovations)
+    count, (floor, ceiling) = len(innovations), _usual_range(innovations)
+    # Broken trials and breakthroughs say nothing of how real the ordinary steps are.
+    is_usual = ((floor <= innovations) & (innovations <= ceiling)).astype(float)
     window = max(constants.TREND_WINDOW, count / 10)
-    totals, weights = gaussian_filter1d([innovations, np.ones(count)], window, mode="constant")
-    surprises = innovations - totals / weights
-    squares = surprises**2
-    others = (squares.sum() - squares) / max(count - 1, 1)
-    normal, cauchy = (surprises / np.maximum(x, 1) for x in (others, (others + squares) / 2))
-    # An innovation that stands far out is likelier to be real than lucky.
-    expected = normal / (1 + (squares / constants.REAL_STEP**2) ** 2)
-    return np.column_stack([normal, expected, cauchy])
+    totals, weights = gaussian_filter1d([innovations * is_usual, is_usual], window, mode="constant")
+    trend = divide(totals, weights)
+    squares = is_usual * (innovations - trend) ** 2
+    others = (squares.sum() - squares) / np.maximum(is_usual.sum() - is_usual, 1)
+    surprises = innovations - trend + survivor_bias * _chance_of_luck(trend)
+    normal, cauchy = (surprises / np.maximum(x, 1) for x in (others, (others + surprises**2) / 2))
+    # A search can gather no more noise than lies in the span of the candidates so far.
+    reach = 2 + np.sqrt(np.arange(1, count + 1))
+    return np.column_stack(
+        [normal.clip(-reach, reach), normal * _chance_of_luck(surprises), cauchy]
+    )
+
+
+def _chance_of_luck(steps: Floats) -> Floats:
+    """A step that stands far out is likelier to be real."""
+    return np.reciprocal(1 + (steps / constants.REAL_STEP) ** 4)
+
+
+def _usual_range(values: Floats) -> tuple[float, float]:
+    """In units of the upper side's spread, and at least of the noise, which is 1."""
+    median, upper = np.quantile(values, [0.5, 0.84])
+    reach = constants.OUTLIER_DEPTH * max(upper - median, 1)
+    return median - reach, median + 2 * reach

@@ -18,12 +18,13 @@ _PLAIN = re.compile(rf"{_LETTERS}|{_FIGURE}|<1%|>99%|=")
 _WORD = re.compile(r"(\(?)(\S+?)(\)?[.,:;]?)")
 
 
-def markdown_of(audit: Findings) -> str:
+def markdown_of(audit: Findings, failures: Iterable[str] = ()) -> str:
     summary = Summary(audit)
     headline = f"{_name(audit.winner)} {summary.seen}. {summary.forecast}"
     details = [summary.reading, *audit.results.notes]
     blocks = [
         f"**{headline}** ({summary.interval}).",
+        *(f"> **Check:** {_prose(failure)}" for failure in failures),
         *(f"> **Warning:** {_prose(alert)}" for alert in summary.alerts),
         _list([summary.luck, summary.gain, summary.choice.contenders, summary.choice.cheapest]),
     ]

@@ -14,17 +14,19 @@ def _advice(summary: Summary) -> str:
         return f"score the pick on examples that the search never saw ({option('fresh')})"
     if audit.blocker:
         return (
-            f"say how the candidates were made, with {option('adaptive', 'scores')} or "
-            f"{option('fixed_candidates', True)}"
+            f"say how the candidates were made: {option('fixed_candidates', True)}, "
+            f"{option('adaptive', 'scores')} or {option('adaptive', 'examples')}"
         )
     if gain and gain.verdict == "unknown":
         return "finish the challenger's run"
     if gain and gain.verdict == "could be luck":
         return f"add {summary.units} before you rely on the gain"
-    if gain and gain.verdict != "real":
+    if gain and gain.verdict == "none":
+        return "switch only if you can bear a loss at the lower end of the gain's interval"
+    if gain and gain.verdict == "worse":
         return "keep the baseline"
     if audit.is_adaptive and not audit.fresh_examples:
-        return f"report the estimate; new examples ({option('fresh')}) would narrow its interval"
+        return "report the estimate; scoring the pick on new examples would narrow its interval"
     if audit.results.n_candidates == 1:
         return f"four times the {summary.units} would halve the interval"
     if len(audit.contenders) > 1 and not audit.fresh_examples:

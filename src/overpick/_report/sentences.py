@@ -163,7 +163,9 @@ class Summary:
 
     @property
     def tries(self) -> str:
-        if (descent := self.audit.descent) and len(descent.candidates) > 2:
+        if (descent := self.audit.descent) is not None:
+            if self.audit.blocker or len(descent.candidates) < 3:
+                return "some is allowed for each candidate that was built on another"
             steps = counted(len(descent.candidates) - 1, "step")
             return f"it built up over {steps} of the search"
         worth = self.audit.effective_candidates

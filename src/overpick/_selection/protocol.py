@@ -29,9 +29,12 @@ class Lineage(NamedTuple):
     def luck_of(self, candidate: int, beyond: int | None = None) -> tuple[float, float, float]:
         """The most, the expected and the least luck of a candidate, or of its lead over another."""
         views = np.array(self.luck)
-        own = views[:, candidate] - (0 if beyond is None else views[:, beyond])
-        most, expected, least = own.clip(0).tolist()
-        return max(most, expected), expected, min(least, expected)
+        own = (
+            views[:, candidate].clip(0)
+            if beyond is None
+            else views[:, candidate] - views[:, beyond]
+        )
+        return float(own.max()), float(own[1]), float(own.min())
 
 
 @dataclass(frozen=True)

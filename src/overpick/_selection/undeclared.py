@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from overpick._inference.search_signs import climb_p_value, incumbent_p_value, sum_p_value
 from overpick._selection.state import AuditState
 from overpick._util.arrays import Indices
+from overpick._util.constants import Thresholds
 
-_FEWEST_CANDIDATES = 5
+FEWEST_CANDIDATES = 5
 _NUMBER = re.compile(r"\d{1,18}")
 
 
@@ -21,28 +24,42 @@ class Signs(NamedTuple):
     seen: str
 
 
+_SEEN: "WeakKeyDictionary[AuditState, Signs]" = WeakKeyDictionary()
+
+
 def signs_of_search(state: AuditState) -> Signs:
     """The strongest sign, in the table's order or in that of the numbers in the names."""
-    given = np.flatnonzero(np.isfinite(state.ranking_scores))
+    if state not in _SEEN:
+        _SEEN[state] = min(_signs(state), key=lambda signs: signs.p_value)
+    return _SEEN[state]
+
+
+def _signs(state: AuditState) -> Iterator[Signs]:
+    given, scores = np.flatnonzero(np.isfinite(state.ranking_scores)), state.ranking_scores
     if state.results._parents is not None and any(state.results._parents):
-        return Signs(given, 0.0, "Candidates have parents")
-    if len(given) < _FEWEST_CANDIDATES or not np.ptp(state.ranking_scores[given]):
-        return Signs(given, 1.0, "")
+        yield Signs(given, 0.0, "Candidates have parents")
+        return
+    yield Signs(given, 1.0, "")
+    if len(given) < FEWEST_CANDIDATES or not np.ptp(scores[given]):
+        return
+    orders = {"the candidates' order": given}
     numbered = given[_order_by_number([state.results.names[j] for j in given])]
-    orders = [given] if np.array_equal(given, numbered) else [given, numbered]
-    rng, found = state.settings.generator("signs"), []
-    for order in orders:
-        scores, noise = state.ranking_scores[order], state.noise.rough_rows(order)
-        where = "the candidates' order" if order is given else "the numbers in the names"
-        tests = {
-            f"Scores climb with {where}": climb_p_value(scores),
-            "Candidates resemble the best before them": incumbent_p_value(noise, scores, rng),
-            "The best is like a sum of earlier lucky ones": sum_p_value(
-                noise, scores, min(state.influence.n_units, noise.shape[1] / 2)
-            ),
-        }
-        found += [Signs(order, p * len(orders), seen) for seen, p in tests.items()]
-    return min(found, key=lambda signs: signs.p_value)
+    if not np.array_equal(given, numbered):
+        orders["the numbers in the names"] = numbered
+    rng = state.settings.generator("signs")
+    for where, order in orders.items():
+        climb = climb_p_value(scores[order])
+        yield Signs(order, climb * len(orders), f"Scores climb with {where}")
+        # Falling scores alone are no sign, since leaderboards are sorted so. They may be a search
+        # that is listed newest first.
+        for way in [order, order[::-1]][: 1 + (1 - climb < Thresholds.FALSE_ALARMS)]:
+            noise = state.noise.rough_rows(way)
+            p_value = incumbent_p_value(noise, scores[way], rng) * len(orders)
+            yield Signs(way, p_value, "Candidates resemble the best before them")
+            p_value = sum_p_value(
+                noise, scores[way], min(state.influence.n_units, noise.shape[1] / 2)
+            )
+            yield Signs(way, p_value * len(orders), "The best is like a sum of earlier lucky ones")
 
 
 def _order_by_number(names: list[str]) -> Indices:

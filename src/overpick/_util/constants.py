@@ -33,7 +33,8 @@ RIDGE = 10.0  # the penalty on each but the nearest, times their number over the
 TREND_WINDOW = 6.0  # trials, over which the mean true effect is taken to be steady
 REAL_STEP = 4.5  # standard errors, at which an innovation is as likely to be real as not
 VARIANCE_PASSES = 2  # times that the luck is found, each with the variance at the corrected score
-MOST_LUCK = 1.15  # the lower end takes off this multiple of the luck
+OUTLIER_DEPTH = 2.5  # spreads below the median, or twice as many above, of the usual steps
+MOST_LUCK = 1.12  # the lower end takes off this multiple of the luck
 
 
 class Thresholds:
@@ -43,4 +44,5 @@ class Thresholds:
     UNDATED_AUTOCORRELATION = 0.3  # benchmarks that are only sorted by topic stay below this
     FEWEST_CHANGES = 10  # results that change less often were laid out in blocks
     FULL_ENOUGH = 0.75  # with a smaller part of the fullest one's results, a run was cut short
+    KEPT_SHARE = 0.1  # of all tries, in a table that holds only those that improved
     CONFLICT = 1.5  # half-widths, about three standard errors, by which fresh examples fall short
