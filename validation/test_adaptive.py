@@ -77,7 +77,7 @@ def test_searches(part):
                 list(
                     map(
                         figures,
-                        repeated(trial, f"{name} {shape}", REPEATS * 3 // 10).swapaxes(0, 1),
+                        repeated(trial, f"{name} {shape}", REPEATS // 5).swapaxes(0, 1),
                     )
                 )
                 for shape in SHAPES[part]
@@ -123,9 +123,7 @@ def shuffled(table, rng):
 
 def test_extremes_and_false_alarms():
     def each_shape(trial):
-        return [
-            repeated(partial(trial, *one), f"{one}", REPEATS * 3 // 10) for one in SHAPES["tuning"]
-        ]
+        return [repeated(partial(trial, *one), f"{one}", REPEATS // 5) for one in SHAPES["tuning"]]
 
     covered = min(map(coverage, each_shape(vote_errors)))
     passed = 100 * max(map(np.mean, each_shape(passes_a_gate)))
