@@ -1,5 +1,6 @@
 """The one thing to do after an audit."""
 
+from overpick._audit.tasks import WINNER_DEPENDS_ON_WEIGHTS
 from overpick._report.sentences import Summary
 from overpick._util.errors import option
 
@@ -17,6 +18,8 @@ def _advice(summary: Summary) -> str:
             f"say how the candidates were made: {option('fixed_candidates', True)}, "
             f"{option('adaptive', 'scores')} or {option('adaptive', 'examples')}"
         )
+    if audit.was_diagnosed(WINNER_DEPENDS_ON_WEIGHTS):
+        return "decide whether examples or tasks should count equally"
     if gain and gain.verdict == "unknown":
         return "finish the challenger's run"
     if gain and gain.verdict == "could be luck":

@@ -21,7 +21,7 @@ STRETCH = 12.0  # those extremes are then stretched by 1 + this over the number 
 # Groups.
 PRIOR_GROUP_VARIANCE = 0.25  # that of one more group, which passes or fails as a whole
 USUAL_UNEVENNESS = 2.0  # the standard error alone allows for sizes that cost up to this factor
-LEAST_DEGREES_OF_FREEDOM = 10  # with fewer, the pseudo-observations do the widening
+LEAST_DEGREES_OF_FREEDOM = 7  # with fewer, the pseudo-observations do the widening
 
 # Differences.
 PSEUDO_DIFFERENCES = 2.0  # one in each direction, added to the variance of a difference
