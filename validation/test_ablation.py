@@ -65,7 +65,9 @@ SWITCHED_OFF = {
     "REAL_STEP": (np.inf, "searches"),
     "VARIANCE_PASSES": (1, "searches"),
     "OUTLIER_DEPTH": (1e6, "searches"),
-    "MOST_LUCK": (1, "searches"),
+    "LEAST_REAL_STEP": (np.inf, "searches"),
+    "NOISE_MARGIN": (1, "searches"),
+    "END_POWER": (1, "searches"),
 }
 
 

@@ -26,7 +26,7 @@ class Ancestry(NamedTuple):
 
 
 class PiledUpLuck(NamedTuple):
-    """Each candidate's noise: if true effects are normal, as expected, and if they are Cauchy."""
+    """Each candidate's noise, under three views of how much of each step was real."""
 
     most: Floats
     expected: Floats
@@ -67,7 +67,7 @@ def piled_up_luck(
     luck[1:] = se[1:, np.newaxis] * _posterior_noise(((scores - predicted) / se)[1:], survivor_bias)
     for t in range(1, len(scores)):
         luck[t] += slopes[t] @ luck[neighbours[t]]
-    return PiledUpLuck(*(luck * [constants.MOST_LUCK, 1, 1]).T)
+    return PiledUpLuck(*luck.T)
 
 
 def mean_of_best(share: float) -> float:
@@ -121,18 +121,19 @@ def _posterior_noise(innovations: Floats, survivor_bias: float) -> Floats:
     trend = divide(totals, weights)
     squares = is_usual * (innovations - trend) ** 2
     others = (squares.sum() - squares) / np.maximum(is_usual.sum() - is_usual, 1)
-    surprises = innovations - trend + survivor_bias * _chance_of_luck(trend)
-    normal, cauchy = (surprises / np.maximum(x, 1) for x in (others, (others + surprises**2) / 2))
+    surprises = innovations - trend + survivor_bias * _chance_of_luck(trend, constants.REAL_STEP)
+    spread, power = np.maximum(others, 1), constants.END_POWER
+    most = surprises / np.maximum(others / constants.NOISE_MARGIN, 1) ** power
+    expected = surprises / spread * _chance_of_luck(surprises, constants.REAL_STEP)
+    least = surprises / spread**power * _chance_of_luck(surprises, constants.LEAST_REAL_STEP)
     # A search can gather no more noise than lies in the span of the candidates so far.
     reach = 2 + np.sqrt(np.arange(1, count + 1))
-    return np.column_stack(
-        [normal.clip(-reach, reach), normal * _chance_of_luck(surprises), cauchy]
-    )
+    return np.column_stack([most.clip(-reach, reach), expected, least])
 
 
-def _chance_of_luck(steps: Floats) -> Floats:
+def _chance_of_luck(steps: Floats, even_at: float) -> Floats:
     """A step that stands far out is likelier to be real."""
-    return np.reciprocal(1 + (steps / constants.REAL_STEP) ** 4)
+    return np.reciprocal(1 + (steps / even_at) ** 4)
 
 
 def _usual_range(values: Floats) -> tuple[float, float]:

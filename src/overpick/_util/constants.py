@@ -34,7 +34,9 @@ TREND_WINDOW = 6.0  # trials, over which the mean true effect is taken to be ste
 REAL_STEP = 4.5  # standard errors, at which an innovation is as likely to be real as not
 VARIANCE_PASSES = 2  # times that the luck is found, each with the variance at the corrected score
 OUTLIER_DEPTH = 2.5  # spreads below the median, or twice as many above, of the usual steps
-MOST_LUCK = 1.12  # the lower end takes off this multiple of the luck
+LEAST_REAL_STEP = 2.8  # `REAL_STEP` for the upper end
+NOISE_MARGIN = 1.5  # for the lower end, noise may explain so many times its nominal variance
+END_POWER = 1.5  # both ends trust a spread beyond that more than the estimate does
 
 
 class Thresholds:
