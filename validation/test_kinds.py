@@ -28,7 +28,8 @@ def with_gains(cases, every=3):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_kinds_of_table(kind):
-    check_coverage(kind, with_gains(KINDS[kind]()))
+    # Successive halving may prune the baseline, and then no gain is given.
+    check_coverage(kind, with_gains(KINDS[kind](), every=2 if kind == "gaps" else 3))
 
 
 def test_heavy_tails_are_out_of_reach_but_not_far():
