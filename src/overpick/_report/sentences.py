@@ -165,7 +165,7 @@ class Summary:
     def tries(self) -> str:
         if (descent := self.audit.descent) is not None:
             if self.audit.blocker or len(descent.candidates) < 3:
-                return "some is allowed for each candidate that was built on another"
+                return "the pick may have inherited some from earlier candidates"
             steps = counted(len(descent.candidates) - 1, "step")
             return f"it built up over {steps} of the search"
         worth = self.audit.effective_candidates
