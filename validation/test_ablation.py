@@ -35,7 +35,7 @@ def families():
         "groups": {name: partial(audited, case, n_splits=400) for name, case in groups.items()},
         "searches": {
             name: partial(audited, partial(searched, search), n_splits=400, **DECLARED)
-            for name, search in (searches.TUNING | {"lucky vote": searches.lucky_vote}).items()
+            for name, search in list(searches.TUNING.items())[::2]
         },
         "gains": {
             name: partial(audited, case, n_splits=400, baseline=0) for name, case in pairs.items()

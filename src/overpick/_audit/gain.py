@@ -110,7 +110,8 @@ def _gain_from(
     luck, z = selection.correction(state, pick, base)
     low, high = _interval(state, pick, base, z)
     if (lineage := selection.lineage(state)) is not None:
-        most, expected, least = lineage.luck_of(pick, beyond=base)
+        correlation = float(state.noise.correlations(pick)[base])
+        most, expected, least = lineage.luck_beyond(pick, base, correlation)
         plain = _interval(state, pick, base, CriticalValues.plain(state.settings.z_alpha))
         span = state.influence.span
         lower, upper = np.subtract(plain, (most, least)).clip(-span, span).tolist()

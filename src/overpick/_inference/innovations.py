@@ -133,7 +133,7 @@ def _posterior_noise(innovations: Floats, survivor_bias: float) -> Floats:
 
 def _chance_of_luck(steps: Floats, even_at: float) -> Floats:
     """A step that stands far out is likelier to be real."""
-    return np.reciprocal(1 + (steps / even_at) ** 4)
+    return divide(1.0, 1 + (steps / even_at) ** 4)
 
 
 def _usual_range(values: Floats) -> tuple[float, float]:

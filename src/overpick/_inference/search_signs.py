@@ -42,7 +42,8 @@ def sum_p_value(noise: Float32Array, scores: Floats, n_units: float) -> float:
     if best < 2:
         return 1.0
     earlier, own = noise[:best], noise[best]
-    rows = np.vstack([(scores[:best] - scores[:best].mean()).astype(np.float32) @ earlier, earlier])
+    weights = divide(scores[:best] - scores[:best].mean(), float(np.ptp(scores[:best])))
+    rows = np.vstack([weights.astype(np.float32) @ earlier, earlier])
     correlations = divide(rows @ own, np.linalg.norm(rows, axis=1) * float(np.linalg.norm(own)))
     is_nearest = correlations[0] > correlations[1:].max()
     return float(ndtr(-correlations[0] * np.sqrt(n_units))) if is_nearest else 1.0

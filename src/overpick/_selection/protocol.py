@@ -26,15 +26,17 @@ class Lineage(NamedTuple):
     luck: PiledUpLuck  # the noise that it inherited and added
     parents: Indices  # the earlier candidate that it is most like, or -1
 
-    def luck_of(self, candidate: int, beyond: int | None = None) -> tuple[float, float, float]:
-        """The most, the expected and the least luck of a candidate, or of its lead over another."""
-        views = np.array(self.luck)
-        own = (
-            views[:, candidate].clip(0)
-            if beyond is None
-            else views[:, candidate] - views[:, beyond]
-        )
-        return float(own.max()), float(own[1]), float(own.min())
+    def luck_of(self, candidate: int) -> tuple[float, float, float]:
+        """The most, the expected and the least luck of a candidate."""
+        views = np.array(self.luck)[:, candidate].clip(0)
+        return float(views.max()), float(views[1]), float(views.min())
+
+    def luck_beyond(self, candidate: int, other: int, correlation: float) -> tuple[float, ...]:
+        """The same of a lead. Doubt about the other's luck cancels only as far as it is shared."""
+        views, others = np.array(self.luck)[:, [candidate, other]].T
+        views -= others
+        above, below = (1 - max(correlation, 0)) * np.abs([others.max(), others.min()] - others[1])
+        return float(views.max() + above), float(views[1]), float(views.min() - below)
 
 
 @dataclass(frozen=True)
