@@ -111,14 +111,10 @@ def _regress(ancestry: Ancestry, n_units: float, shared_variance: float) -> tupl
 
 def _posterior_noise(innovations: Floats, survivor_bias: float) -> Floats:
     """The part of each innovation that is noise, judged by how far the others spread beyond 1."""
-    from scipy.ndimage import gaussian_filter1d
-
     count, (floor, ceiling) = len(innovations), _usual_range(innovations)
     # Broken trials and breakthroughs say nothing of how real the ordinary steps are.
     is_usual = ((floor <= innovations) & (innovations <= ceiling)).astype(float)
-    window = max(constants.TREND_WINDOW, count / 10)
-    totals, weights = gaussian_filter1d([innovations * is_usual, is_usual], window, mode="constant")
-    trend = divide(totals, weights)
+    trend = divide(_smoothed(innovations * is_usual), _smoothed(is_usual))
     squares = is_usual * (innovations - trend) ** 2
     others = (squares.sum() - squares) / np.maximum(is_usual.sum() - is_usual, 1)
     surprises = innovations - trend + survivor_bias * _chance_of_luck(trend, constants.REAL_STEP)
@@ -129,6 +125,13 @@ def _posterior_noise(innovations: Floats, survivor_bias: float) -> Floats:
     # A search can gather no more noise than lies in the span of the candidates so far.
     reach = 2 + np.sqrt(np.arange(1, count + 1))
     return np.column_stack([most.clip(-reach, reach), expected, least])
+
+
+def _smoothed(values: Floats) -> Floats:
+    window = max(constants.TREND_WINDOW, len(values) / 10)
+    radius = min(round(4 * window), len(values))
+    weights = np.exp(-((np.arange(-radius, radius + 1) / window) ** 2) / 2)
+    return np.convolve(values, weights)[radius:-radius]
 
 
 def _chance_of_luck(steps: Floats, even_at: float) -> Floats:
