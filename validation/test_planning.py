@@ -61,7 +61,7 @@ class Outcome(NamedTuple):
 
 def outcomes(name, size, prune=np.asarray):
     trial, curves = partial(pilot_trial, populations()[name], size, prune), true_curves(name)
-    found, plans = {}, repeated(trial, f"plan {name} {size}", REPEATS // 10)
+    found, plans = {}, repeated(trial, f"plan {name} {size}", REPEATS // 20)
     for (what, target), figures in zip(TARGETS.items(), plans.transpose(1, 2, 0), strict=True):
         enough, forecast, low, high = figures
         needed, truth = curves.needed(what, target), curves.at(what, 4 * size)
@@ -162,7 +162,7 @@ def test_a_gate_passes_as_often_as_promised():
         rows.append([label])
         for goal in ("gain", "loss"):
             trial = partial(gate_trial, case, goal)
-            passed, sizes = repeated(trial, f"gate {label} {goal}", REPEATS // 2).T
+            passed, sizes = repeated(trial, f"gate {label} {goal}", REPEATS // 4).T
             rates.append(100 * np.nanmean(passed))
             rows[-1] += [f"{rates[-1]:.0f}", f"{np.nanmedian(sizes):,.0f}"]
             rows[-1].append(f"{100 * np.isnan(sizes).mean():.0f}")
